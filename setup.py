@@ -1,0 +1,44 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+EXTRAS = {
+    "spacy": ["spacy>=3.8"],  # 3.8 is the first built for NumPy 2
+    "dask": ["dask[distributed]"],
+    "plots": ["matplotlib"],
+}
+EXTRAS["dev"] = [
+    *(requirement for extra in EXTRAS.values() for requirement in extra),
+    *("build", "hypothesis", "mypy", "pytest", "ruff", "types-PyYAML", "types-regex"),
+]
+
+setup(
+    name="discre",
+    version="0.1.0",
+    description="Discourse relations, and vectors of them, from raw English text",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license_expression="Apache-2.0 AND CC-BY-NC-SA-4.0",  # the code, and the bundled weights
+    license_files=["LICENSE", "NOTICE"],
+    python_requires=">=3.11",
+    packages=find_packages(include=["modeling_discre*", "discre_cli*"]),
+    package_data={"modeling_discre": ["py.typed", "pretrained/*", "**/*.css", "**/*.js", "**/*.html"]},
+    install_requires=[
+        "accelerate>=1.16",  # the oldest tested with transformers 5.27
+        "datasets>=5.2",  # the builders follow its 5.x cache layout
+        "evaluate>=0.4.6",  # the first that works with huggingface_hub 1 and later
+        "numpy",
+        "openpyxl",
+        "pyarrow",
+        "pyyaml",
+        "regex",
+        "rich",
+        "safetensors",
+        "scikit-learn>=1.6",  # estimator tags
+        "torch>=2.9",  # embedding bags on Apple GPUs
+        "transformers>=5.27,<6",  # processors and pipelines are subclassed, and both changed in 5
+        "typer",
+    ],
+    extras_require=EXTRAS,
+    entry_points={"console_scripts": ["discre = discre_cli.main:main"]},
+)
