@@ -1,0 +1,1 @@
+"""Files in and out: users' tables, labelled corpora and word vectors."""
