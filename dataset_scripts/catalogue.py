@@ -1,0 +1,46 @@
+"""The datasets by name."""
+
+import logging
+from importlib import import_module
+from typing import Any
+
+from datasets import DatasetDict
+
+from .builder import Builder
+
+logger = logging.getLogger(__name__)
+
+# The builders are imported on demand, since some load other datasets through this module.
+BUILDERS = {
+    "twitter_relations": "TwitterRelations",
+    "gdtb": "Gdtb",
+    "pdtb": "Pdtb",
+    "causal_explanations": "CausalExplanations",
+    "counterfactuals": "Counterfactuals",
+    "dissonance": "Dissonance",
+    "posts": "Posts",
+    "posteriors": "Posteriors",
+}
+
+
+def builder_class(name: str) -> type[Builder]:
+    """The builder of a dataset."""
+    if name not in BUILDERS:
+        raise ValueError(f"Unknown dataset {name!r}. The datasets are: {', '.join(BUILDERS)}.")
+    return getattr(import_module(f"{__package__}.{name}"), BUILDERS[name])
+
+
+def load(name: str, config: str | None = None, **options: Any) -> DatasetDict:
+    """A dataset, built on first use and cached until a file it depends on changes.
+
+    What the builder left out or repaired is logged as a warning.
+
+    >>> load("gdtb")["test"]
+    >>> load("pdtb", "lin", data="pdtb_v2/data", labels="types")
+    """
+    builder = builder_class(name)(config, **options)
+    builder.download_and_prepare()
+    if notes := builder.notes:
+        counts = "; ".join(f"{note} ({count:,})" for note, count in notes.items())
+        logger.warning("%s (%s): %s", name, builder.config_name, counts)
+    return builder.as_dataset()

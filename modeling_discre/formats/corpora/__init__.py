@@ -1,0 +1,7 @@
+"""Labelled corpora in the standard formats, all read into one schema."""
+
+from .lines import CorpusError
+from .schema import Corpus, Relation, argument_pair
+from .sense_names import convert_sense, normalize_sense
+
+__all__ = ["Corpus", "CorpusError", "Relation", "argument_pair", "convert_sense", "normalize_sense"]

@@ -1,0 +1,50 @@
+"""What the readers share: decoding, span lists, and errors that name a file and line."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .schema import Spans
+
+
+class CorpusError(ValueError):
+    """A corpus file that cannot be read as its format requires."""
+
+
+@contextmanager
+def located(path: Path, number: int, unit: str = "line") -> Iterator[None]:
+    """Give any complaint about a line its file and number."""
+    try:
+        yield
+    except KeyError as error:
+        raise CorpusError(f"{path}, {unit} {number}: the field {error} is missing.") from error
+    except (ValueError, TypeError) as error:
+        raise CorpusError(f"{path}, {unit} {number}: {error}.") from error
+
+
+def read_text(path: Path) -> str:
+    """A file as UTF-8, or else Latin-1. A byte-order mark and CRLF are kept, since offsets count them."""
+    content = path.read_bytes()
+    try:
+        return content.decode("utf-8")
+    except UnicodeDecodeError:
+        return content.decode("latin-1")
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, numbered from one."""
+    for number, line in enumerate(read_text(path).removeprefix("\ufeff").split("\n"), 1):
+        if line.strip():
+            yield number, line.rstrip("\r")
+
+
+def parse_spans(span_list: str) -> Spans:
+    """Spans from "3..9;12..20"."""
+    spans = []
+    for piece in filter(None, map(str.strip, span_list.split(";"))):
+        match = re.fullmatch(r"(\d+)\.\.(\d+)", piece)
+        if not match or int(match[1]) > int(match[2]):
+            raise ValueError(f"{span_list!r} is not a span list such as '3..9;12..20'")
+        spans.append([int(match[1]), int(match[2])])
+    return sorted(spans)
