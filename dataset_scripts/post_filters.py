@@ -9,18 +9,19 @@ _NOISE = re.compile(rf"^\W*(?:RT\b\W*?(?:@\w+)?\W*)+|{_LINK}|{_MENTION}", re.IGN
 _KEY_LENGTH = 60  # letters and digits: about half a tweet, so that a retweet cut short still matches
 
 # Frequent words of English, and of the other languages in Latin script that the sources hold. No word is in both.
-_ENGLISH = frozenset(
-    """the and to of you it that for on my this with be have are was just but not your at what all like if they we he
+_ENGLISH_WORDS = """
+    the and to of you it that for on my this with be have are was just but not your at what all like if they we he
     she from about when out up get can how one has will his her our their there who why been would could should or
     its it's i'm im don't dont can't i is by now love good new more really know people some them then than because
-    were had did does got going day time thanks thank happy very too much this these those after before""".split()
-)
-_FOREIGN = frozenset(
-    """que el los las del por una para con es pero como mas más muy esta este eso se lo le les des est et une pas pour
+    were had did does got going day time thanks thank happy very too much this these those after before
+"""
+_FOREIGN_WORDS = """
+    que el los las del por una para con es pero como mas más muy esta este eso se lo le les des est et une pas pour
     je vous qui dans sur avec der das und ich ist nicht ein eine mit auf zu du não nao uma um com eu você vc pra meu
     mais che di il della sono het een van ik niet yang dan ini itu aku ada tak yg ang ng sa mga ko ako na naman lang
-    bir ve bu och det är hai ki ka ke nahi de la en y""".split()
-)
+    bir ve bu och det är hai ki ka ke nahi de la en y
+"""
+_ENGLISH, _FOREIGN = frozenset(_ENGLISH_WORDS.split()), frozenset(_FOREIGN_WORDS.split())
 
 
 def copy_key(text: str) -> str:

@@ -1,5 +1,6 @@
 """The one schema that every corpus is read into."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,8 @@ from typing import Any, TypedDict
 from .sense_names import normalize_sense
 
 DATASET_FORMAT_VERSION = 1  # of the Parquet datasets that hold this schema
-DATASET_VERSION_KEY = "discre_dataset_version"
+DATASET_VERSION_KEY = "discre_dataset_version"  # in each Parquet file's metadata
+DATASET_RECORD = "discre_dataset.json"  # marks a built dataset's folder, and says how it was built
 
 UNSPECIFIED = "Unspecified"  # the corpus does not say whether the relation has a connective
 SENSELESS_TYPES = ("EntRel", "NoRel", "Hypophora")
@@ -34,12 +36,22 @@ class Relation(TypedDict):
     senses: list[str]
 
 
+class LabelledPost(TypedDict):
+    """A whole post with the classes of its relations, as the DiscRE paper labels tweets."""
+
+    id: str
+    text: str
+    classes: list[str]
+    explicit: list[dict[str, str]] | None  # the "connective" and "class" of each explicit relation, if they are known
+
+
 @dataclass
 class Corpus:
-    """The relations of a corpus, and `notes` that count whatever was left out or repaired, by reason."""
+    """A corpus's relations, or its labelled posts, and `notes` that count what was left out or repaired, by reason."""
 
     format: str
     relations: list[Relation] = field(default_factory=list)
+    posts: list[LabelledPost] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
 
     def add(
@@ -75,7 +87,7 @@ class Corpus:
         if labelled_as in SENSELESS_TYPES and labelled_as != kind:
             self.notes[f"{kind} relations read as {labelled_as}, which is their label"] += 1
             kind = labelled_as
-        known = [] if kind in SENSELESS_TYPES else self._known_senses(names)
+        known = [] if kind in SENSELESS_TYPES else self.known_senses(names)
         if not known and kind not in SENSELESS_TYPES:
             self.notes["relations left out: no known sense"] += 1
             return
@@ -98,7 +110,8 @@ class Corpus:
             )
         )
 
-    def _known_senses(self, names: list[str]) -> list[str]:
+    def known_senses(self, names: list[str]) -> list[str]:
+        """The standard spelling of each name, once. Unknown names are counted."""
         known = []
         for name in names:
             sense = normalize_sense(name)
@@ -111,7 +124,7 @@ class Corpus:
 
 def is_masked(text: str) -> bool:
     """Whether a text's words were replaced by underscores, as corpora do with text they may not publish."""
-    return "_" in text and not text.replace("<*>", "").replace("_", "").strip()
+    return "_" in text and not text.replace("_", "").strip()
 
 
 def argument_pair(relation: Mapping[str, Any]) -> tuple[str, str]:
@@ -124,7 +137,8 @@ def argument_pair(relation: Mapping[str, Any]) -> tuple[str, str]:
         return arg1, arg2
     spans, connective_spans = relation["arg2_spans"], relation["connective_spans"]
     if not spans or not connective_spans:
-        return arg1, f"{connective} {arg2}"
+        leads = re.match(rf"\W*{re.escape(connective)}(?!\w)", arg2, re.IGNORECASE)
+        return arg1, arg2 if leads else f"{connective} {arg2}"
 
     own, signal = _characters(arg2, spans), _characters(connective, connective_spans)
     if own is None or signal is None:  # the file's text was respaced, so only whole strings can be placed
