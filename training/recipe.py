@@ -27,3 +27,14 @@ def parse_recipe(*dataclasses: type, argv: Sequence[str] | None = None) -> tuple
         for action in parser._actions:
             action.required = action.required and action.dest not in recipe
     return tuple(parser.parse_args_into_dataclasses(words, look_for_args_file=False))
+
+
+def recipe_facts(arguments: Any, **options: Any) -> dict[str, Any]:
+    """The settings that decide a run's result, for its record. A folder is named without its path."""
+    names = ("num_train_epochs", "max_steps", "per_device_train_batch_size", "gradient_accumulation_steps")
+    names += ("learning_rate", "lr_scheduler_type", "warmup_steps", "weight_decay", "seed", "world_size")  # type: ignore[assignment]
+    settings = {**options, **{name: getattr(arguments, name) for name in names}}
+    return {
+        name: Path(value).name if isinstance(value, str) and Path(value.split(":")[-1]).is_absolute() else value
+        for name, value in settings.items()
+    }

@@ -1,0 +1,104 @@
+"""DiscRE's lower half: words to word states, and word states to arguments. Texts lie end to end, without padding."""
+
+import torch
+from torch import nn
+from transformers import AutoModel
+
+from .configuration_discre import DiscREConfig
+from .recurrent import BiLSTM, dropout
+from .vocabulary import SPELLING_ROWS, UNKNOWN_ID
+
+MARKS = 4  # 1 for the first word of an argument, plus 2 for a word of a connective
+
+
+def reduce_runs(values: torch.Tensor, lengths: torch.Tensor, mode: str) -> torch.Tensor:
+    """The "max", "mean" or "sum" of each run of rows: [sum of lengths, size] to [runs, size]."""
+    rows = torch.arange(len(values), device=values.device)
+    return nn.functional.embedding_bag(rows, values, lengths.cumsum(0) - lengths, mode=mode)
+
+
+class WordEncoder(nn.Module):
+    """Word vectors and the word BiLSTM."""
+
+    def __init__(self, config: DiscREConfig) -> None:
+        super().__init__()
+        size = config.embedding_size
+        self.words = nn.Embedding(config.vocab_size, size)
+        self.spelling = nn.EmbeddingBag(SPELLING_ROWS, size, mode="sum") if config.use_spelling else None
+        self.marks = nn.Embedding(MARKS, size) if config.use_marks else None
+        self.lstm = BiLSTM(size, config.word_hidden_size, config.word_layers, config.dropout)
+        self.config = config
+
+    def forward(
+        self, ids: torch.Tensor, spelling: torch.Tensor, marks: torch.Tensor, lengths: torch.Tensor
+    ) -> torch.Tensor:
+        if self.training and self.config.word_dropout:
+            ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.config.word_dropout, UNKNOWN_ID)
+        inputs = self.words(ids)
+        if self.spelling is not None:
+            inputs = inputs + self.spelling(spelling)
+        if self.marks is not None:
+            inputs = inputs + self.marks(marks)
+        return self.lstm(dropout(inputs, self.config.input_dropout, self.training), lengths)
+
+
+class SubwordEncoder(nn.Module):
+    """A Hugging Face encoder in the word BiLSTM's place. A word's state is that of its first piece."""
+
+    def __init__(self, config: DiscREConfig) -> None:
+        super().__init__()
+        self.transformer = AutoModel.from_config(config.encoder_config)
+        if getattr(self.transformer, "pooler", None) is not None:
+            self.transformer.pooler = None  # it would get no gradient, which stops training on several processes
+        size = self.transformer.get_input_embeddings().embedding_dim
+        self.marks = nn.Embedding(MARKS, size) if config.use_marks else None
+        self.edge_ids = config.encoder_edge_ids
+        # The edge ids take two positions, and RoBERTa reserves two more.
+        self.window = min(getattr(config.encoder_config, "max_position_embeddings", 512), 512) - 4
+
+    def forward(self, pieces: torch.Tensor, marks: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
+        """`pieces` is [words, most pieces], padded with -1. Long sequences are read a window at a time."""
+        counts = (pieces >= 0).sum(-1)
+        totals = [int(part.sum()) for part in counts.split(lengths.tolist())]
+        sizes = [min(self.window, total - done) for total in totals for done in range(0, total, self.window)]
+        windows = list(zip(pieces[pieces >= 0].split(sizes), marks.repeat_interleave(counts).split(sizes), strict=True))
+        step = max(8192 // max(sizes), 1)
+        states = torch.cat([self._encode(windows[i : i + step]) for i in range(0, len(windows), step)])
+        return states[counts.cumsum(0) - counts]
+
+    def _encode(self, windows: list[tuple[torch.Tensor, torch.Tensor]]) -> torch.Tensor:
+        opening, closing = windows[0][0].new_tensor(self.edge_ids).split(1)
+        rows = [torch.cat([opening, ids, closing]) for ids, _ in windows]
+        ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
+        mask = ids >= 0
+        inner = nn.functional.pad(mask[:, 2:], (1, 1))
+        inputs = self.transformer.get_input_embeddings()(ids.clamp(min=0))
+        if self.marks is not None:
+            marks = torch.zeros_like(ids).masked_scatter(inner, torch.cat([marks for _, marks in windows]))
+            inputs = inputs + self.marks(marks)
+        return self.transformer(inputs_embeds=inputs, attention_mask=mask.long()).last_hidden_state[inner]
+
+
+class ArgumentPooling(nn.Module):
+    """Word attention as in Yang et al. 2016 with ReLU, max pooling, or both side by side."""
+
+    def __init__(self, config: DiscREConfig) -> None:
+        super().__init__()
+        size, width = config.word_state_size, config.attention_size or config.word_state_size
+        self.attention = None
+        if config.pooling != "max":
+            self.attention = nn.Sequential(nn.Linear(size, width), nn.ReLU(), nn.Linear(width, 1, bias=False))
+        self.with_max = config.pooling != "attention"
+        self.output_size = size * (2 if config.pooling == "both" else 1)
+
+    def forward(self, states: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor | None]:
+        """The argument vectors, and each word's weight within its argument."""
+        pooled, weights = [], None
+        if self.attention is not None:
+            scores = self.attention(states).float()
+            scores = (scores - reduce_runs(scores.detach(), lengths, "max").repeat_interleave(lengths, 0)).exp()
+            weights = (scores / reduce_runs(scores, lengths, "sum").repeat_interleave(lengths, 0)).to(states.dtype)
+            pooled.append(reduce_runs(weights * states, lengths, "sum"))
+        if self.with_max:
+            pooled.append(reduce_runs(states, lengths, "max"))
+        return torch.cat(pooled, -1), None if weights is None else weights[:, 0]

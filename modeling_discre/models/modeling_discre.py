@@ -1,0 +1,286 @@
+"""DiscRE (Son and Schwartz): discourse relation embeddings from a hierarchical BiLSTM."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import PreTrainedModel
+from transformers import initialization as init
+from transformers.modeling_outputs import SequenceClassifierOutput
+from transformers.utils import ModelOutput
+
+from .checkpoints import SavesCode
+from .configuration_discre import DiscREConfig
+from .documents import RelationPrediction
+from .layers_discre import MARKS, ArgumentPooling, SubwordEncoder, WordEncoder, reduce_runs
+from .recurrent import BiLSTM, dropout
+from .senses import CLASSES
+
+IGNORE = -100
+
+
+@dataclass
+class DiscREOutput(ModelOutput):
+    """Tensors over pairs are [texts, most pairs, ...], and zero where `relation_mask` is false."""
+
+    loss: torch.Tensor | None = None
+    class_logits: torch.Tensor | None = None
+    type_logits: torch.Tensor | None = None
+    subtype_logits: torch.Tensor | None = None
+    related_logits: torch.Tensor | None = None  # [texts, most pairs]: a relation against none
+    relation_mask: torch.Tensor | None = None
+    relation_embeddings: torch.Tensor | None = None  # each level's probabilities, then Arg1's and Arg2's states
+    message_embeddings: torch.Tensor | None = None  # [texts, dimension]
+    attentions: torch.Tensor | None = None  # [texts, words]: each word's weight within its argument
+
+    @property
+    def level_logits(self) -> list[torch.Tensor]:
+        """The logits of the levels that the hierarchy has, coarsest first."""
+        return [logits for logits in (self.class_logits, self.type_logits, self.subtype_logits) if logits is not None]
+
+
+def sense_loss(logits: torch.Tensor, posteriors: torch.Tensor, kind: str) -> torch.Tensor:
+    """One level's posterior-weighted cross-entropy for each pair."""
+    if kind == "categorical":  # -sum_j w_j log softmax(x)_j
+        return -(posteriors * logits.log_softmax(-1)).sum(-1)
+    return nn.functional.binary_cross_entropy_with_logits(logits, posteriors, reduction="none").sum(-1)
+
+
+def _spread(rows: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """Puts rows where the mask is true, and zeros elsewhere."""
+    return rows.new_zeros(*mask.shape, *rows.shape[1:]).index_put((mask,), rows)
+
+
+class DiscREPreTrainedModel(SavesCode, PreTrainedModel):
+    config_class = DiscREConfig
+    base_model_prefix = "discre"
+    _supports_sdpa = True
+    _keys_to_ignore_on_load_unexpected = [r"^meaning_head\.", r"^classifier\."]
+    auto_map = {
+        "AutoConfig": "configuration_discre.DiscREConfig",
+        "AutoModel": "modeling_discre.DiscREModel",
+        "AutoModelForPreTraining": "modeling_discre.DiscREForPreTraining",
+        "AutoModelForSequenceClassification": "modeling_discre.DiscREForSequenceClassification",
+        "AutoProcessor": "processing_discre.DiscREProcessor",
+    }
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, nn.Linear):
+            init.xavier_uniform_(module.weight)
+            if module.bias is not None:
+                init.zeros_(module.bias)
+        elif isinstance(module, nn.Embedding | nn.EmbeddingBag):
+            marks_words = module.num_embeddings == MARKS and not self.config.encoder_config
+            init.normal_(module.weight, std=0.2 if marks_words else 0.02)
+        else:
+            super()._init_weights(module)
+
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        loaded = super().from_pretrained(*args, **kwargs)
+        (loaded[0] if isinstance(loaded, tuple) else loaded).base_model.apply_freeze()  # loading undoes it
+        return loaded
+
+
+class DiscREModel(DiscREPreTrainedModel):
+    """Gives each candidate relation its sense logits and its vector, and each text a vector."""
+
+    def __init__(self, config: DiscREConfig) -> None:
+        super().__init__(config)
+        self.encoder = SubwordEncoder(config) if config.encoder_config else WordEncoder(config)
+        self.pooling = ArgumentPooling(config)
+        self.argument_lstm = BiLSTM(self.pooling.output_size, config.argument_hidden_size)
+        state = 2 * config.argument_hidden_size
+        self.pair_layer = None
+        widths = [2 * state, 2 * state, state]  # the Subtype is a role of Arg2, so its head reads Arg2 alone
+        if config.pair_hidden_size:
+            self.pair_layer = nn.Linear(3 * state + config.word_state_size + 1, config.pair_hidden_size)
+            widths = [config.pair_hidden_size] * 3
+        self.heads = nn.ModuleList(nn.Linear(n, len(level)) for n, level in zip(widths, config.levels, strict=False))
+        self.related_head = nn.Linear(widths[0], 1) if config.detect_relations else None
+        self.post_init()
+        self.apply_freeze()
+
+    def apply_freeze(self) -> None:
+        if isinstance(self.encoder, WordEncoder):
+            self.encoder.words.requires_grad_(not self.config.freeze_word_vectors)
+
+    def get_input_embeddings(self) -> nn.Module:
+        if isinstance(self.encoder, WordEncoder):
+            return self.encoder.words
+        return self.encoder.transformer.get_input_embeddings()
+
+    def probabilities(self, logits: torch.Tensor) -> torch.Tensor:
+        """One level's outputs, as they stand in the embedding."""
+        logits = logits / self.config.temperature
+        return logits.softmax(-1) if self.config.sense_loss == "categorical" else logits.sigmoid()
+
+    def _head_inputs(
+        self, arg1: torch.Tensor, arg2: torch.Tensor, connective: torch.Tensor, explicit: torch.Tensor
+    ) -> list[torch.Tensor]:
+        if self.pair_layer is None:
+            both = torch.cat([arg1, arg2], -1)
+            return [both, both, arg2]
+        features = torch.cat([arg1, arg2, arg1 * arg2, connective, explicit[:, None].to(arg1.dtype)], -1)
+        hidden = nn.functional.gelu(self.pair_layer(dropout(features, self.config.dropout, self.training)))
+        return [dropout(hidden, self.config.dropout, self.training)] * 3
+
+    def forward(
+        self,
+        input_ids: torch.Tensor,
+        spelling_ids: torch.Tensor,
+        mark_ids: torch.Tensor,
+        attention_mask: torch.Tensor,
+        pair_ids: torch.Tensor,
+        subword_ids: torch.Tensor | None = None,
+        output_attentions: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> Any:
+        """Takes what `DiscREProcessor` gives, and returns a `DiscREOutput`."""
+        config, is_word = self.config, attention_mask.bool()
+        marks, text_words = mark_ids[is_word], is_word.sum(1)
+        first_words = (marks % 2).nonzero()[:, 0]
+        argument_words = first_words.diff(append=first_words.new_tensor([len(marks)]))
+        text_arguments = (mark_ids % 2 * is_word).sum(1)
+
+        lengths = argument_words if config.word_context == "argument" else text_words
+        if not config.encoder_config:
+            words = self.encoder(input_ids[is_word], spelling_ids[is_word], marks, lengths)
+        elif subword_ids is not None:
+            words = self.encoder(subword_ids[is_word], marks, lengths)
+        else:
+            raise ValueError("This model has a Hub encoder. Use the processor that was saved with it.")
+        pooled, weights = self.pooling(words, argument_words)
+        arguments = self.argument_lstm(dropout(pooled, config.dropout, self.training), text_arguments)
+
+        mask = pair_ids[..., 0] >= 0
+        text, pairs = mask.nonzero()[:, 0], pair_ids[mask]
+        first_argument = text_arguments.cumsum(0) - text_arguments
+        arg1, arg2 = first_argument[text] + pairs[:, 0], first_argument[text] + pairs[:, 1]
+        explicit = pairs[:, 2] >= 0
+        # Without a connective, the first word of Arg2 stands in for it.
+        connective = torch.where(explicit, (text_words.cumsum(0) - text_words)[text] + pairs[:, 2], first_words[arg2])
+        states = arguments.index_select(0, arg1), arguments.index_select(0, arg2)
+        features = self._head_inputs(*states, words.index_select(0, connective), explicit)
+        logits = [head(inputs) for head, inputs in zip(self.heads, features, strict=False)]
+        related = None if self.related_head is None else self.related_head(features[0])[:, 0]
+        senses = torch.cat([self.probabilities(level) for level in logits], -1)
+        relations = torch.cat([senses, *states], -1)
+
+        # A text without a pair has no sense probabilities, and its one argument stands as both Arg1 and Arg2.
+        text_pairs, only = mask.sum(1), arguments.index_select(0, first_argument)
+        alone = torch.cat([only.new_zeros(len(only), senses.shape[1]), only, only], -1)
+        message = torch.where(text_pairs[:, None] > 0, reduce_runs(relations, text_pairs, "mean"), alone)
+        if config.message_pooling == "mean_and_max":
+            present = senses if related is None else senses * torch.where(explicit, 1, related.sigmoid())[:, None]
+            maxima = reduce_runs(present, text_pairs, "max"), reduce_runs(words, text_words, "max")
+            message = torch.cat([message, *maxima], -1)
+
+        attend = config.output_attentions if output_attentions is None else output_attentions
+        if attend and weights is None:
+            raise ValueError('A model with pooling="max" has no attention weights.')
+        output = DiscREOutput(
+            None,
+            *(_spread(level, mask) for level in logits),
+            related_logits=None if related is None else _spread(related, mask),
+            relation_mask=mask,
+            relation_embeddings=_spread(relations, mask),
+            message_embeddings=message,
+            attentions=_spread(weights, is_word) if attend else None,
+        )
+        return output.to_tuple() if return_dict is False else output
+
+    def predict_relations(self, **inputs: Any) -> RelationPrediction:
+        """What the pipeline reads."""
+        output = self(**inputs)
+        return RelationPrediction(
+            levels=self.config.levels,
+            probabilities=[self.probabilities(logits) for logits in output.level_logits],
+            relation_embeddings=output.relation_embeddings,
+            message_embeddings=output.message_embeddings,
+            related=None if output.related_logits is None else output.related_logits.sigmoid(),
+            threshold=self.config.relation_threshold,
+        )
+
+
+def _mean_where(losses: torch.Tensor, counted: torch.Tensor) -> torch.Tensor:
+    return (losses * counted).sum() / counted.sum().clamp(min=1)
+
+
+class DiscREForPreTraining(DiscREPreTrainedModel):
+    """DiscRE with its loss: cross-entropy against sense posteriors, summed over the levels."""
+
+    accepts_loss_kwargs = False
+
+    def __init__(self, config: DiscREConfig) -> None:
+        super().__init__(config)
+        self.discre = DiscREModel(config)
+        width = len(config.message_feature_names)
+        self.meaning_head = nn.Linear(width, config.meaning_size) if config.meaning_size else None
+        self.post_init()
+
+    def forward(
+        self,
+        labels: torch.Tensor | None = None,
+        related_labels: torch.Tensor | None = None,
+        meaning_labels: torch.Tensor | None = None,
+        return_dict: bool | None = None,
+        **inputs: Any,
+    ) -> Any:
+        """Each loss is a mean over the pairs or texts that have its label.
+
+        Args:
+            labels: [texts, most pairs, senses of all levels] posteriors; -100 for a pair without any.
+            related_labels: [texts, most pairs], 1 for a relation, 0 for none, or -100.
+            meaning_labels: [texts, meaning size]; a row of zeros for a text without one.
+        """
+        output = self.discre(**inputs)
+        losses = []
+        if labels is not None:
+            levels = labels.clamp(min=0).split([logits.shape[-1] for logits in output.level_logits], -1)
+            for logits, posteriors in zip(output.level_logits, levels, strict=True):
+                each = sense_loss(logits, posteriors, self.config.sense_loss)
+                losses.append(_mean_where(each, labels[..., 0] != IGNORE))
+        if related_labels is not None and output.related_logits is not None:
+            each = sense_loss(output.related_logits[..., None], related_labels[..., None].clamp(min=0), "binary")
+            losses.append(_mean_where(each, related_labels != IGNORE))
+        if meaning_labels is not None and self.meaning_head is not None:
+            errors = (self.meaning_head(output.message_embeddings) - meaning_labels).square().sum(-1)
+            losses.append(_mean_where(errors, meaning_labels.any(-1)))
+        output = DiscREOutput(loss=sum(losses) if losses else None, **output)  # type: ignore[arg-type]
+        return output.to_tuple() if return_dict is False else output
+
+    def predict_relations(self, **inputs: Any) -> RelationPrediction:
+        return self.discre.predict_relations(**inputs)
+
+
+class DiscREForSequenceClassification(DiscREPreTrainedModel):
+    """Classifies a given pair or a whole message, from the mean of its relation vectors, with the user's labels."""
+
+    accepts_loss_kwargs = False
+
+    def __init__(self, config: DiscREConfig) -> None:
+        super().__init__(config)
+        self.discre = DiscREModel(config)
+        self.classifier = nn.Linear(len(config.relation_feature_names), config.num_labels)
+        self.post_init()
+
+    def forward(self, labels: torch.Tensor | None = None, return_dict: bool | None = None, **inputs: Any) -> Any:
+        """`labels` are class indices, a 0/1 matrix or numbers, as for any sequence classifier."""
+        output = self.discre(**inputs)
+        mean = output.message_embeddings[:, : self.classifier.in_features]
+        logits = self.classifier(dropout(mean, self.config.dropout, self.training))
+        loss = None if labels is None else self.loss_function(labels=labels, pooled_logits=logits, config=self.config)
+        output = SequenceClassifierOutput(loss=loss, logits=logits, attentions=output.attentions)
+        return output.to_tuple() if return_dict is False else output
+
+    def predict_relations(self, **inputs: Any) -> RelationPrediction:
+        """Labels that are senses name the relations. With any other labels, the base model's senses do."""
+        prediction = self.discre.predict_relations(**inputs)
+        labels = [self.config.id2label[i] for i in range(self.config.num_labels)]
+        if all(label.split(".")[0] in CLASSES for label in labels):
+            prediction.levels = [labels]
+            prediction.probabilities = [self.classifier(prediction.relation_embeddings).softmax(-1)]
+        return prediction

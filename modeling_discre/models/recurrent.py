@@ -1,0 +1,82 @@
+"""A BiLSTM over many sequences laid end to end.
+
+PyTorch's fast CPU kernel takes padded input only, and a bidirectional LSTM would read that padding. So each direction
+is an LSTM of its own, and the backward one gets its sequences reversed. Long sequences are read in overlapping windows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+WINDOW = 256  # steps of a sequence that one row yields
+WARM_UP = 64  # steps read before a window, for context
+_BLOCK_STEPS = 4096  # padded steps in one call: enough to fill the cores, few enough to stay in cache
+
+
+class _Plan(NamedTuple):
+    blocks: list[torch.Tensor]  # each [steps, rows]: which input each padded cell reads
+    cells: torch.Tensor  # [inputs]: where each input's state lies in the flattened blocks
+
+
+def _plans(lengths: np.ndarray, device: torch.device) -> tuple[_Plan, _Plan]:
+    """The forward and backward plans. Rows of like length share a block."""
+    ends = np.cumsum(lengths)
+    starts = ends - lengths
+    windows = -(-lengths // WINDOW)
+    sequence = np.repeat(np.arange(len(lengths)), windows)
+    window = np.arange(len(sequence)) - np.repeat(np.cumsum(windows) - windows, windows)
+    kept = starts[sequence] + window * WINDOW
+    first = kept - WARM_UP * (window > 0)
+    sizes = np.minimum(kept + WINDOW, ends[sequence]) - first
+
+    order = np.argsort(-sizes, kind="stable")
+    blocks, row_cell, row_stride = [], np.empty_like(first), np.empty_like(first)
+    done = used = 0
+    while done < len(order):
+        steps = sizes[order[done]]
+        rows = order[done : done + max(_BLOCK_STEPS // steps, 1)]
+        rows = rows[: max(np.count_nonzero(sizes[rows] > 0.8 * steps), 24)]  # a narrower block is no faster
+        blocks.append(first[rows] + np.minimum(np.arange(steps)[:, None], sizes[rows] - 1))
+        row_cell[rows], row_stride[rows] = used + np.arange(len(rows)), len(rows)
+        done, used = done + len(rows), used + blocks[-1].size
+
+    position = np.arange(ends[-1])
+    row = np.repeat(np.arange(len(first)), sizes - (kept - first))
+    cells = row_cell[row] + (position - first[row]) * row_stride[row]
+    mirror = np.repeat(starts + ends - 1, lengths) - position
+
+    def plan(blocks: list[np.ndarray], cells: np.ndarray) -> _Plan:
+        return _Plan([torch.from_numpy(block).to(device) for block in blocks], torch.from_numpy(cells).to(device))
+
+    return plan(blocks, cells), plan([mirror[block] for block in blocks], cells[mirror])
+
+
+def _run(lstm: nn.Module, inputs: torch.Tensor, plan: _Plan) -> torch.Tensor:
+    states = [lstm(nn.functional.embedding(block, inputs))[0].flatten(0, 1) for block in plan.blocks]
+    return (torch.cat(states) if len(states) > 1 else states[0]).index_select(0, plan.cells)
+
+
+def dropout(inputs: torch.Tensor, rate: float, training: bool) -> torch.Tensor:
+    """Ordinary dropout. On a CPU, uniform numbers are drawn several times faster than Bernoulli ones."""
+    return inputs * torch.rand_like(inputs).ge_(rate).div_(1 - rate) if training and rate else inputs
+
+
+class BiLSTM(nn.Module):
+    """A sequence's states never depend on the other sequences."""
+
+    def __init__(self, input_size: int, hidden_size: int, layers: int = 1, dropout: float = 0.0) -> None:
+        super().__init__()
+        sizes = [input_size] + [2 * hidden_size] * (layers - 1)
+        self.ahead = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
+        self.back = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
+        self.dropout = dropout
+
+    def forward(self, inputs: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
+        """[sum of lengths, input size] to [sum of lengths, 2 * hidden size]."""
+        plans = _plans(lengths.cpu().numpy(), inputs.device)
+        for layer, lstms in enumerate(zip(self.ahead, self.back, strict=True)):
+            inputs = dropout(inputs, self.dropout, self.training and layer > 0)
+            inputs = torch.cat([_run(lstm, inputs, plan) for lstm, plan in zip(lstms, plans, strict=True)], -1)
+        return inputs

@@ -1,0 +1,75 @@
+"""Turns words into ids: the word's own, and three for its spelling, so that no word is wholly unknown."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from struct import pack
+
+import numpy as np
+
+from .words import LINK, MENTION, is_emoji, normalize
+
+PAD, UNKNOWN, EMPTY = "<pad>", "<unk>", "<empty>"
+SPECIAL_WORDS = (PAD, UNKNOWN, EMPTY, LINK, MENTION)
+UNKNOWN_ID = SPECIAL_WORDS.index(UNKNOWN)
+
+# The spelling table has a row for each of the most frequent words, then hashed rows for affixes and shapes.
+FREQUENT_WORDS, HASHED_ROWS = 2560, 3584
+SPELLING_ROWS = FREQUENT_WORDS + HASHED_ROWS
+_CACHE_LIMIT = 200_000
+
+
+def _hashed(feature: str) -> int:
+    return FREQUENT_WORDS + zlib.crc32(feature.encode("utf-8", "surrogatepass")) % HASHED_ROWS
+
+
+def _shape(word: str, form: str) -> str:
+    if form in (LINK, MENTION, EMPTY):
+        return form
+    if is_emoji(word):
+        return "emoji"
+    if not any(map(str.isalnum, form)):
+        return "punctuation"
+    kinds = "".join("X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+    return re.sub(r"(.)\1+", r"\1\1", kinds.replace("’", "'").replace(" ", ""))[:3]
+
+
+def _plainer_forms(form: str) -> Iterator[str]:
+    """The form, then without its hash sign, its accents and its stretched letters ("#sooo" is "so")."""
+    yield form
+    form = "".join(c for c in unicodedata.normalize("NFKD", form.lstrip("#")) if not unicodedata.combining(c)).lower()
+    yield form
+    yield re.sub(r"(.)\1\1", r"\1\1", form)
+    yield re.sub(r"(.)\1\1", r"\1", form)
+
+
+class _Rows(dict[str, bytes]):
+    """The packed ids of each word met so far."""
+
+    def __init__(self, ids: dict[str, int]) -> None:
+        self.ids = ids
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= _CACHE_LIMIT:
+            self.clear()
+        form = normalize(word)
+        known = next((self.ids[plain] for plain in _plainer_forms(form) if plain in self.ids), UNKNOWN_ID)
+        first = known if UNKNOWN_ID < known < FREQUENT_WORDS else _hashed("<" + form.lstrip("#")[:3])
+        self[word] = row = pack("4i", known, first, _hashed(form[-3:] + ">"), _hashed(_shape(word, form)))
+        return row
+
+
+class Vocabulary:
+    """Normalised words, most frequent first, after the special ones."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words = list(dict.fromkeys([*SPECIAL_WORDS, *words]))
+        self._rows = _Rows({word: index for index, word in enumerate(self.words)})
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def encode(self, words: Sequence[str]) -> np.ndarray:
+        """[words, 4]: the word id, then the spelling ids (frequent word or prefix, suffix, shape)."""
+        return np.frombuffer(b"".join(map(self._rows.__getitem__, words)), np.int32).reshape(-1, 4)
