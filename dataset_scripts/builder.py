@@ -13,6 +13,8 @@ import datasets
 from datasets import Features, List, Value
 
 from modeling_discre.formats import corpora
+from modeling_discre.formats.corpora.pdtb3 import find_raw_text
+from modeling_discre.formats.corpora.recognition import corpus_files
 from modeling_discre.formats.corpora.schema import DATASET_FORMAT_VERSION
 from modeling_discre.models import senses
 
@@ -35,6 +37,12 @@ RELATION_FEATURES = Features(
     senses=List(Value("string")),
 )
 READER_CODE = [*sorted(Path(corpora.__file__).parent.glob("*.py")), Path(senses.__file__)]
+
+
+def corpus_content(path: str | Path) -> list[Path]:
+    """Every file that reading a user's corpus touches, with the raw texts that offsets point into."""
+    files = corpus_files(path)
+    return [*files, *(find_raw_text(file) for file, kind in files.items() if kind == "PDTB 3")]
 
 
 @dataclass(frozen=True)
@@ -60,11 +68,7 @@ class Builder(datasets.GeneratorBasedBuilder):
 
     def __init__(self, config_name: str | None = None, **options: Any) -> None:
         self.config_name = config_name or next(iter(self.CONFIGURATIONS))
-        if self.config_name not in self.CONFIGURATIONS:
-            raise ValueError(
-                f"{self.NAME} has no configuration {config_name!r}. It has: {', '.join(self.CONFIGURATIONS)}."
-            )
-        self.configuration = self.CONFIGURATIONS[self.config_name]
+        self.configuration = self.configuration_named(self.config_name)
         if unknown := sorted(set(options) - set(self.configuration.options)):
             raise ValueError(
                 f"{self.NAME} ({self.config_name}) has no option {unknown[0]!r}. "
@@ -80,9 +84,20 @@ class Builder(datasets.GeneratorBasedBuilder):
             hash=self._content_hash(),
         )
 
+    @classmethod
+    def configuration_named(cls, name: str) -> Configuration:
+        """A configuration, or an error that lists them."""
+        if name not in cls.CONFIGURATIONS:
+            raise ValueError(f"{cls.NAME} has no configuration {name!r}. It has: {', '.join(cls.CONFIGURATIONS)}.")
+        return cls.CONFIGURATIONS[name]
+
     def source_files(self) -> list[tuple[str, str]]:
         """The (source, path) of each public file that `read` uses."""
         return []
+
+    def credited_sources(self) -> list[str]:
+        """The sources that the rows come from."""
+        return list(dict.fromkeys(name for name, _ in self.source_files()))
 
     def local_files(self) -> list[Path]:
         """The other files that the rows depend on: a user's corpus, labels, code outside the builder's module."""

@@ -21,6 +21,17 @@ LEVEL_COLUMNS = ("class_posteriors", "type_posteriors", "subtype_posteriors")
 POSTERIOR_FEATURES = {
     column: List({"sense": Value("string"), "probability": Value("float64")}) for column in LEVEL_COLUMNS
 }
+# A modified connective means what its head does. Others only look alike: "after all" is no kind of "after".
+_HEADS = {
+    "as a result of": "as a result",
+    "because of": "because",
+    "even if": "if",
+    "even though": "though",
+    "except that": "except",
+    "in addition to": "in addition",
+    "instead of": "instead",
+    "rather than": "rather",
+}
 
 
 class Posteriors(Builder):
@@ -76,6 +87,11 @@ def corpus_counts(relations: Iterable[Mapping[str, Any]]) -> Counts:
         if relation["relation_type"] == "Explicit" and connective:
             counts[" ".join(connective.lower().split())].update(relation["senses"])
     return {connective: dict(senses) for connective, senses in counts.items()}
+
+
+def senses_of(connective: str, counts: Counts) -> dict[str, int]:
+    """A connective's counts, or else its head's ("though" for "even though"). Empty if neither has any."""
+    return counts.get(connective) or counts.get(_HEADS.get(connective, ""), {})
 
 
 def posteriors(senses: Mapping[str, int]) -> list[dict[str, float]]:

@@ -26,6 +26,7 @@ TASK_FILES = [
     *(("dissonance", path, dissonance.read_rows) for path in dissonance.FILES.values()),
 ]
 POOL_FILES = {"tweeteval": r".*_text\.txt", "wnut17": r"source/raw_data/.*", "goemotions": r".*\.tsv"}
+POOL_CODE = [Path(__file__), Path(post_filters.__file__)]
 
 
 class Post(NamedTuple):
@@ -59,6 +60,9 @@ class Posts(Builder):
         )
     }
 
+    def credited_sources(self) -> list[str]:
+        return list(POOL_FILES)
+
     def source_files(self) -> list[tuple[str, str]]:
         return source_files()
 
@@ -89,9 +93,6 @@ class Posts(Builder):
         return {"train": [post._asdict() for post in pool.values()]}
 
 
-POOL_CODE = [Path(__file__), Path(post_filters.__file__)]
-
-
 def read_posts() -> list[Post]:
     """The cleaned, English, deduplicated training pool. No evaluation text is in it."""
     columns = load("posts")["train"].to_dict()
@@ -107,6 +108,11 @@ def resolve(source: str, file: str, line: int, sha1: str) -> str:
     if post.sha1 != sha1:
         raise ValueError(f"{source}/{file}, line {line}: the hash is {post.sha1}, but the pointer has {sha1}.")
     return post.text
+
+
+def post_id(source: str, file: str, line: int) -> str:
+    """The name of a post in the datasets."""
+    return f"{source}/{file}:{line}"
 
 
 def pool_files() -> list[tuple[str, str]]:
