@@ -5,7 +5,7 @@ import re
 
 _LINK = r"(?:https?://|www\.|pic\.twitter\.com/)\S*|\bhttps?\b|\bURL\d+|ANONYMIZED_[A-Z]+"
 _MENTION = r"@\w+|\[NAME\]"
-_NOISE = re.compile(rf"^\W*(?:RT\b\W*?(?:@\w+)?\W*)+|{_LINK}|{_MENTION}", re.IGNORECASE)
+_NOISE = re.compile(rf"^(?:\W*RT\b[\s:]*(?:@\w+)?)+|{_LINK}|{_MENTION}", re.IGNORECASE)
 _KEY_LENGTH = 60  # letters and digits: about half a tweet, so that a retweet cut short still matches
 
 # Frequent words of English, and of the other languages in Latin script that the sources hold. No word is in both.
