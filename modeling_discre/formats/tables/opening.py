@@ -142,7 +142,8 @@ def _read_file(name: str, file: Any, expected: Collection[str], options: ReadOpt
         raise ValueError(f"{name} is not in the {kind} format. If it is text, give --format, such as --format csv.")
 
     text = decode(content, options.encoding)
-    if text.head.count("\0") > 2 and len(re.findall("[\0-\x08\ufffd]", text.head)) > len(text.head) / 20:
+    controls = len(re.findall("[\0-\x08]", text.head))
+    if controls > 2 and controls + text.head.count("\ufffd") > len(text.head) / 10:
         raise ValueError(f"{name} doesn't look like text. If it is, give its --encoding, such as utf-16.")
     if options.format is None and kind in (None, "text"):
         table_like = options.delimiter or (kind is None and not options.header)

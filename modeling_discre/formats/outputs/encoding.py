@@ -1,0 +1,93 @@
+"""Turns results into bytes. The bytes of one batch can be appended to those of the batch before."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from ..tables import as_text
+from .results import Record, column, free_names, vector_matrix
+
+NPY_HEADER_BYTES = 128
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_BARE_NAME = r"^[+\-@][\pL\pN_.\-]*$"  # -5, @ana, -x7Yz: these call nothing, and have to join back
+_PROSE = ("text", "arg1", "arg2", "connective")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=as_text)
+
+
+def encode_records(records: Iterable[Record]) -> bytes:
+    """JSON Lines. Characters that some programs take for a line end, or a terminal for a command, are escaped."""
+    lines = "".join([_ENCODER.encode(record) + "\n" for record in records])
+    for character in "\x85\x9b\u2028\u2029":
+        lines = lines.replace(character, f"\\u{ord(character):04x}")
+    return lines.encode(errors="backslashreplace")
+
+
+def _inert(cells: Any, prose: bool) -> Any:
+    """Puts an apostrophe before what a spreadsheet would run as a formula."""
+    guarded = pc.replace_substring_regex(cells, _FORMULA, r"'\1", max_replacements=1)
+    return guarded if prose else pc.if_else(pc.match_substring_regex(cells, _BARE_NAME), cells, guarded)
+
+
+def encode_csv(table: pa.Table, header: bool, dimension: int | None = None) -> bytes:
+    """With a `dimension`, the `embedding` list becomes a column per dimension."""
+    spread = {}
+    if dimension is not None:
+        vectors = vector_matrix(table, dimension).T
+        spread = {f"embedding_{index}": pa.array(cells, from_pandas=True) for index, cells in enumerate(vectors)}
+        table = table.drop_columns("embedding")
+    columns = []
+    for name, cells in zip(table.column_names, table.columns, strict=True):
+        if not (pa.types.is_primitive(cells.type) or cells.type == pa.string()):
+            cells = column(cells.to_pylist(), pa.string())
+        columns.append(_inert(cells, name in _PROSE) if cells.type == pa.string() else cells)
+    names = _inert(pa.array(free_names(table.column_names, spread)), prose=False).to_pylist()
+    sink = pa.BufferOutputStream()
+    table = pa.Table.from_arrays([*columns, *spread.values()], [*names, *spread])
+    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(include_header=header, batch_size=256))
+    return sink.getvalue().to_pybytes()
+
+
+def npy_header(rows: int, dimension: int) -> bytes:
+    """Of a fixed size, so that it can be filled in once the rows are counted."""
+    fields = repr({"descr": "<f4", "fortran_order": False, "shape": (rows, dimension)})
+    size = NPY_HEADER_BYTES - 10
+    return np.lib.format.magic(1, 0) + size.to_bytes(2, "little") + fields.ljust(size - 1).encode() + b"\n"
+
+
+def encode_arrow(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()
+
+
+def decode_arrow(path: Path) -> Iterator[pa.Table]:
+    """The tables of a file to which `encode_arrow` results were appended."""
+    with pa.OSFile(str(path)) as file:
+        while file.tell() < file.size():
+            yield pa.ipc.open_stream(file).read_all()
+
+
+def write_parquet(tables: Iterable[pa.Table], sink: Any, facts: dict[str, Any]) -> None:
+    """A row group per table. `facts` go into the file's metadata, as JSON under `discre`."""
+    tables = iter(tables)
+    first = next(tables)
+    schema = first.schema.with_metadata({"discre": json.dumps(facts)})
+    plain = [field.name for field in schema if not pa.types.is_nested(field.type)]  # vectors gain nothing from these
+    with pq.ParquetWriter(sink, schema, use_dictionary=plain, write_statistics=plain) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def encode_parquet(table: pa.Table, facts: dict[str, Any]) -> bytes:
+    sink = pa.BufferOutputStream()
+    write_parquet([table], sink, facts)
+    return sink.getvalue().to_pybytes()

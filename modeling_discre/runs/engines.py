@@ -1,0 +1,118 @@
+"""Where batches are worked on: in this process, or on a Dask cluster. Both give pieces in input order."""
+
+import functools
+import logging
+import os
+import threading
+import uuid
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import modeling_discre
+
+from ..formats.posts import Posts
+from .job import Job, ModelFacts, Piece, describe_model, work
+
+_CONNECT_SECONDS = 15
+_WORKER_LOCK = threading.Lock()  # a worker's threads share one model
+
+
+class LocalEngine:
+    def __init__(self, job: Job, model: Any, device: str | None) -> None:
+        loaded = hasattr(model, "embed_relations")
+        self.job, self.parser = job, model if loaded else modeling_discre.load_parser(model, device)
+        self.facts = describe_model(self.parser, job)
+
+    def map(self, batches: Iterable[Posts]) -> Iterator[Piece]:
+        for posts in batches:
+            yield work(self.parser, self.job, self.facts, posts)
+
+
+@functools.lru_cache(maxsize=1)
+def _worker_engine(run: str, job: Job, model: str | None, device: str | None) -> LocalEngine:
+    """`run` is in the key because a cluster may outlive a checkpoint's files."""
+    return LocalEngine(job, model, device)
+
+
+def _describe_on_worker(setup: tuple) -> ModelFacts:
+    with _WORKER_LOCK:
+        return _worker_engine(*setup).facts
+
+
+def _work_on_worker(setup: tuple, facts: ModelFacts, posts: Posts) -> Piece:
+    with _WORKER_LOCK:
+        engine = _worker_engine(*setup)
+        if engine.facts != facts:
+            raise ValueError("The workers have different checkpoints. Install the same version and model on each.")
+        return work(engine.parser, engine.job, facts, posts)
+
+
+class DaskEngine:
+    """Sends batches to the workers and takes their bytes back, so the workers need no access to input or output."""
+
+    def __init__(
+        self, job: Job, model: Any, device: str | None, workers: int | None, scheduler: str | None, stack: ExitStack
+    ) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise ValueError(
+                '--workers and --scheduler need Dask. In the project\'s folder, run: pip install ".[dask]"'
+            ) from None
+        if model is not None and not isinstance(model, str | os.PathLike):
+            raise ValueError("Workers load the model themselves: give its folder or Hub id, not a loaded parser.")
+        if model is not None:
+            model = str(Path(model).resolve() if Path(model).exists() else model)
+        if scheduler is None:
+            cluster = distributed.LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                memory_limit=0,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # its health routes would take port 8787
+                silence_logs=logging.CRITICAL,
+            )
+            target = {"address": stack.enter_context(cluster)}
+        else:
+            target = {"scheduler_file" if scheduler.endswith(".json") else "address": scheduler}
+            if "scheduler_file" in target and not os.path.isfile(scheduler):
+                raise FileNotFoundError(f"There is no scheduler file {scheduler}. Start `dask scheduler` first.")
+        try:
+            client = distributed.Client(**target, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ConnectionError(
+                f"Cannot reach a Dask scheduler at {scheduler} ({error}). Check that it is running there."
+            ) from error
+        self.client = stack.enter_context(client)
+        self.setup = (uuid.uuid4().hex, job, model, device)
+        self.facts: ModelFacts = self._result(self.client.submit(_describe_on_worker, self.setup, pure=False))
+
+    def _result(self, future: Any) -> Any:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        try:
+            return future.result()
+        except KilledWorker as error:
+            raise ChildProcessError(
+                "One batch killed every worker that took it. Give the workers more memory, or lower --batch-size."
+            ) from error
+        except CancelledError as error:
+            raise ConnectionError("The Dask scheduler went away. Start it again.") from error
+        except ModuleNotFoundError as error:
+            raise ValueError(f"A worker lacks a package ({error}). Install this project on every worker.") from error
+
+    def map(self, batches: Iterable[Posts]) -> Iterator[Piece]:
+        pending: deque[Any] = deque()
+        for posts in batches:
+            pending.append(self.client.submit(_work_on_worker, self.setup, self.facts, posts, pure=False))
+            # Two batches a worker keep each one busy, and bound the memory. Workers may come and go.
+            while pending and (pending[0].done() or len(pending) > 2 * max(len(self.client.nthreads()), 1)):
+                yield self._result(pending.popleft())
+        while pending:
+            yield self._result(pending.popleft())

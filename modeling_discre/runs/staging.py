@@ -1,0 +1,166 @@
+"""Keeps a run's work in `OUTPUT.partial/` until it is whole, and remembers how far it got."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from ..formats.outputs.counts import Counts
+from ..formats.posts import Posts
+from .job import SHARD, Piece, digest_posts
+
+STATE_VERSION = 1
+_AFRESH = "Run it as before, or leave out --resume to start again."
+
+
+def write_durably(path: Path, data: bytes, mode: str = "wb") -> None:
+    with path.open(mode) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_streams(folder: Path, number: int, streams: dict[str, bytes]) -> None:
+    """Appends a batch's bytes to the files that they belong to. A shard is a file of its own."""
+    for name, data in streams.items():
+        if name == SHARD:
+            (folder / SHARD).mkdir(exist_ok=True)
+            write_durably(folder / SHARD / f"part-{number:08}.parquet", data)
+        else:
+            write_durably(folder / name, data, "ab")
+
+
+def _chain(earlier: str, digest: str) -> str:
+    return hashlib.sha256((earlier + digest).encode()).hexdigest()
+
+
+class Stage:
+    """The state is replaced only after a batch's bytes are on disk, so whatever lies beyond it can be cut off."""
+
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self.root = output.with_name(output.name + ".partial")
+        self.folder = self.root / "work"
+        self.earlier = self.root / "earlier"  # a folder of shards that is being replaced
+        self.notes: list[str] = []
+        self.identity: dict[str, Any] = {}
+        self.batches, self.digest, self.counts = 0, "", Counts()
+        self.sizes: dict[str, int] = {}
+        self._state = self.folder / "state.json"
+
+    @contextmanager
+    def hold(self) -> Iterator["Stage"]:
+        """Locks the folder. It is removed on the way out, unless it holds work to resume."""
+        lock_file = self.root / "lock"
+        if self.root.exists() and (self.root.is_file() or set(os.listdir(self.root)) - {"lock", "work", "earlier"}):
+            raise FileExistsError(f"{self.root} is in the way: unfinished work is kept there. Move it.")
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            lock = filelock.FileLock(lock_file).acquire(blocking=False)
+        except filelock.Timeout:
+            raise FileExistsError(f"Another run is writing {self.output}. Wait for it, or write elsewhere.") from None
+        except OSError as error:
+            raise OSError(f"Cannot write {self.output}: {error.strerror}. Choose another place.") from error
+        try:
+            with lock:
+                if self.earlier.exists() and not self.output.exists():
+                    self.earlier.rename(self.output)
+                shutil.rmtree(self.earlier, ignore_errors=True)
+                yield self
+        finally:
+            if not self._state.exists() and (self.output.exists() or not self.earlier.exists()):
+                shutil.rmtree(self.root, ignore_errors=True)
+
+    def begin(self, identity: dict[str, Any], resume: bool) -> None:
+        self.identity = json.loads(json.dumps(identity))
+        if resume and self._state.exists():
+            self._restore()
+            return
+        if resume:
+            self.notes.append("there was no unfinished run to resume, so this one started from the first row")
+        elif self._state.exists():
+            self.notes.append("an unfinished run was discarded; --resume would have continued it")
+            self._state.unlink()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir()
+
+    def _restore(self) -> None:
+        damaged = ValueError(f"The unfinished run in {self.root} is damaged. Leave out --resume to start again.")
+        try:
+            state = json.loads(self._state.read_bytes())
+            version = state["version"]
+            if version == STATE_VERSION:
+                identity, batches, digest, sizes = (state[key] for key in ("identity", "batches", "digest", "sizes"))
+                counts = Counts.from_json(state["counts"])
+        except (ValueError, KeyError, TypeError):
+            raise damaged from None
+        if version != STATE_VERSION:
+            raise ValueError(
+                f"The unfinished run in {self.root} is in format {version}, and this version of discre knows "
+                f"{STATE_VERSION}. Upgrade discre, or leave out --resume to start again."
+            )
+        if changed := [name for name in self.identity if identity.get(name) != self.identity[name]]:
+            raise ValueError(
+                f"Cannot resume {self.output}: it was begun with another {' and '.join(changed)}. {_AFRESH}"
+            )
+        shards = sorted(self.folder.glob(f"{SHARD}/part-*.parquet"))
+        files = {path.name: path.stat().st_size for path in self.folder.iterdir() if path.is_file()}
+        if any(files.get(name, -1) < size for name, size in sizes.items() if name != SHARD):
+            raise damaged
+        if sum(path.stat().st_size for path in shards[:batches]) != sizes.get(SHARD, 0):
+            raise damaged
+        for path in shards[batches:]:
+            path.unlink()
+        for name in files.keys() - {self._state.name}:
+            if name in sizes:
+                os.truncate(self.folder / name, sizes[name])
+            else:
+                (self.folder / name).unlink()
+        self.batches, self.digest, self.sizes, self.counts = batches, digest, sizes, counts
+
+    def pass_over_done(self, batches: Iterator[Posts]) -> None:
+        """Reads the rows that are done, to check that they are still the same."""
+        digest = ""
+        for _, posts in zip(range(self.batches), batches, strict=False):
+            digest = _chain(digest, digest_posts(posts))
+        if digest != self.digest:
+            raise ValueError(
+                f"Cannot resume {self.output}: the input's first {self.counts.texts:,} rows have changed. {_AFRESH}"
+            )
+
+    def append(self, piece: Piece) -> None:
+        write_streams(self.folder, self.batches, piece.streams)
+        sizes = self.sizes | {name: self.sizes.get(name, 0) + len(data) for name, data in piece.streams.items()}
+        digest, counts = _chain(self.digest, piece.digest), self.counts + piece.counts
+        state = {
+            "version": STATE_VERSION,
+            "identity": self.identity,
+            "batches": self.batches + 1,
+            "digest": digest,
+            "sizes": sizes,
+            "counts": vars(counts),
+        }
+        write_durably(self.folder / "state.new", json.dumps(state).encode())
+        (self.folder / "state.new").replace(self._state)
+        self.batches, self.digest, self.sizes, self.counts = self.batches + 1, digest, sizes, counts
+
+    def publish(self, finished: Path, beside: dict[Path, Path]) -> None:
+        """Moves the output into place, then its side files. Those of an earlier output go first, so none is mixed."""
+        self._state.unlink()
+        for target in beside.values():
+            target.unlink(missing_ok=True)
+        if self.output.is_dir():
+            self.output.rename(self.earlier)
+        elif self.output.exists():
+            with suppress(OSError):
+                shutil.copymode(self.output, finished)
+        finished.replace(self.output)
+        for source, target in beside.items():
+            if source.exists():
+                source.replace(target)

@@ -1,0 +1,51 @@
+"""Cuts a record's text into stretches that look alike, for either view."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from ..formats.outputs.results import Record, sense_class
+
+# Control characters become their pictures, and marks that reorder text become U+FFFD.
+_VISIBLE = {
+    **{code: 0x2400 + code for code in range(32) if chr(code) not in "\n\t"},
+    **dict.fromkeys([*range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], 0xFFFD),
+    **dict.fromkeys(range(0xD800, 0xE000), 0xFFFD),
+}
+RECORD_FIELDS = ("id", "text", "arguments", "relations", "error")
+
+
+class Stretch(NamedTuple):
+    text: str
+    argument: int | None
+    connective_class: str | None  # if it is a connective
+
+
+def visible(value: object) -> str:
+    """Text that can't command a terminal."""
+    return str(value).replace("\r\n", "\n").replace("\r", "\n").translate(_VISIBLE)
+
+
+def stretches(record: Record) -> Iterator[Stretch]:
+    text = record["text"] or ""
+    arguments: list[int | None] = [None] * len(text)
+    connectives: list[str | None] = [None] * len(text)
+    for index, span in enumerate(record["arguments"]):
+        arguments[span["start"] : span["end"]] = [index] * (span["end"] - span["start"])
+    for relation in record["relations"]:
+        if span := relation["connective"]:
+            connectives[span["start"] : span["end"]] = [sense_class(relation)] * (span["end"] - span["start"])
+    start = 0
+    for (argument, name), characters in groupby(zip(arguments, connectives, strict=False)):
+        end = start + len(list(characters))
+        yield Stretch(visible(text[start:end]), argument, name)
+        start = end
+
+
+def kept_fields(record: Record) -> list[tuple[str, str]]:
+    """The input's other columns that travel with the record."""
+    return [
+        (visible(name), visible(cell))
+        for name, cell in record.items()
+        if name not in RECORD_FIELDS and cell not in (None, "")
+    ]
