@@ -2,8 +2,11 @@
 
 from .loading import load_parser
 from .models.configuration_discre import DiscREConfig
+from .models.configuration_satoke import SATokEConfig
 from .models.modeling_discre import DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
+from .models.modeling_satoke import SATokEForSequenceClassification, SATokEModel
 from .models.processing_discre import DiscREProcessor
+from .models.processing_satoke import SATokEProcessor
 from .registration import DEFAULT_CHECKPOINT, register
 
 __all__ = [
@@ -13,6 +16,10 @@ __all__ = [
     "DiscREForSequenceClassification",
     "DiscREModel",
     "DiscREProcessor",
+    "SATokEConfig",
+    "SATokEForSequenceClassification",
+    "SATokEModel",
+    "SATokEProcessor",
     "load_parser",
 ]
 

@@ -13,9 +13,12 @@ from transformers import (
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .models.configuration_discre import DiscREConfig
+from .models.configuration_satoke import SATokEConfig
 from .models.modeling_discre import DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
+from .models.modeling_satoke import SATokEForSequenceClassification, SATokEModel
 from .models.pipeline import DiscourseRelationsPipeline
 from .models.processing_discre import DiscREProcessor
+from .models.processing_satoke import SATokEProcessor
 
 TASK = "discourse-relations"
 DEFAULT_CHECKPOINT = str(Path(__file__).with_name("pretrained"))
@@ -38,6 +41,10 @@ def register() -> None:
     AutoModelForPreTraining.register(DiscREConfig, DiscREForPreTraining, exist_ok=True)
     AutoModelForSequenceClassification.register(DiscREConfig, DiscREForSequenceClassification, exist_ok=True)
     AutoProcessor.register(DiscREConfig, DiscREProcessor, exist_ok=True)
+    AutoConfig.register(SATokEConfig.model_type, SATokEConfig, exist_ok=True)
+    AutoModel.register(SATokEConfig, SATokEModel, exist_ok=True)
+    AutoModelForSequenceClassification.register(SATokEConfig, SATokEForSequenceClassification, exist_ok=True)
+    AutoProcessor.register(SATokEConfig, SATokEProcessor, exist_ok=True)
     PIPELINE_REGISTRY.register_pipeline(
         TASK, DiscourseRelationsPipeline, pt_model=RelationModel, default={"model": (DEFAULT_CHECKPOINT, None)}
     )

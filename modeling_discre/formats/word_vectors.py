@@ -3,6 +3,7 @@
 import bz2
 import gzip
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -31,7 +32,7 @@ def _text_rows(file: IO[bytes], path: Path, size: int, first_line: int) -> Itera
             yield fields[0], fields[1:]
 
 
-def _from_file(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
+def _file_rows(path: Path) -> Iterator[tuple[str, Any]]:
     if not path.is_file():
         raise OSError(f"There is no file {path}. Give a GloVe or word2vec file, spacy:PACKAGE or hub:MODEL.")
     opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix, open)
@@ -44,25 +45,33 @@ def _from_file(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
         else:
             file.seek(0)
             rows = _text_rows(file, path, len(first) - 1, 1)
-        vectors: dict[str, np.ndarray] = {}
-        for raw, numbers in rows:
-            if (word := raw.decode("utf-8-sig", "replace")) in wanted and word not in vectors:
-                try:
-                    vectors[word] = np.array(numbers, dtype=np.float32)
-                except ValueError:
-                    raise ValueError(f"{path}: {word!r} has no numbers. A binary file's name must hold .bin.") from None
-        return vectors
+        yield from ((raw.decode("utf-8-sig", "replace"), numbers) for raw, numbers in rows)
 
 
-def _from_spacy(name: str, wanted: set[str]) -> dict[str, np.ndarray]:
+def _from_file(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
+    vectors: dict[str, np.ndarray] = {}
+    for word, numbers in _file_rows(path):
+        if word in wanted and word not in vectors:
+            try:
+                vectors[word] = np.array(numbers, dtype=np.float32)
+            except ValueError:
+                raise ValueError(f"{path}: {word!r} has no numbers. A binary file's name must hold .bin.") from None
+    return vectors
+
+
+def _spacy_vocab(name: str) -> Any:
     try:
         import spacy
 
-        vocab = spacy.load(name, exclude=["tok2vec", "tagger", "parser", "senter", "ner", "lemmatizer"]).vocab
+        return spacy.load(name, exclude=["tok2vec", "tagger", "parser", "senter", "ner", "lemmatizer"]).vocab
     except ImportError:
         raise OSError('spaCy is not installed. In the clone, run: pip install ".[spacy]"') from None
     except OSError:
         raise OSError(f"The spaCy package {name} is not installed. Run: python -m spacy download {name}") from None
+
+
+def _from_spacy(name: str, wanted: set[str]) -> dict[str, np.ndarray]:
+    vocab = _spacy_vocab(name)
     return {word: vocab.get_vector(word) for word in wanted if vocab.has_vector(word)}
 
 
@@ -104,3 +113,17 @@ def load_word_vectors(
     vectors = np.zeros((len(words), rows.shape[1]), np.float32)
     vectors[found] = rows
     return vectors, found
+
+
+def first_words(source: str | Path, count: int) -> list[str]:
+    """The words that a source lists first, which by convention are its most frequent."""
+    kind, _, name = str(source).partition(":")
+    if kind == "spacy":
+        vocab = _spacy_vocab(name)
+        rows = vocab.vectors.key2row
+        return [vocab.strings[key] for key in sorted(rows, key=rows.get)[:count]]
+    if kind == "hub":
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        words = (tokenizer.decode([index]).strip() for index in range(min(count, len(tokenizer))))
+        return [word for word in words if word.isalnum()]
+    return [word for word, _ in islice(_file_rows(Path(source)), count)]
