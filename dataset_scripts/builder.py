@@ -39,6 +39,10 @@ RELATION_FEATURES = Features(
 READER_CODE = [*sorted(Path(corpora.__file__).parent.glob("*.py")), Path(senses.__file__)]
 
 
+class NoRows(ValueError):
+    """All that a configuration read was left out."""
+
+
 def corpus_content(path: str | Path) -> list[Path]:
     """Every file that reading a user's corpus touches, with the raw texts that offsets point into."""
     files = corpus_files(path)
@@ -135,7 +139,7 @@ class Builder(datasets.GeneratorBasedBuilder):
         splits = self.read(notes)
         if not any(splits.values()):
             counts = "".join(f" {note}: {count}." for note, count in notes.items())
-            raise ValueError(f"{self.NAME} ({self.config_name}) would have no rows.{counts}")
+            raise NoRows(f"{self.NAME} ({self.config_name}) would have no rows.{counts}")
         notes.update(f"empty split left out: {name}" for name, rows in splits.items() if not rows)
         Path(self._output_dir, "notes.json").write_text(json.dumps(dict(sorted((+notes).items()))), encoding="utf-8")
         return [datasets.SplitGenerator(name, {"rows": tuple(rows)}) for name, rows in splits.items() if rows]

@@ -1,6 +1,7 @@
 """Writes a dataset as Parquet with a card, which plain `load_dataset` opens, and uploads it."""
 
 import json
+import logging
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,9 +13,11 @@ from huggingface_hub import DatasetCard, DatasetCardData, HfApi
 
 from modeling_discre.formats.corpora.schema import DATASET_FORMAT_VERSION, DATASET_RECORD, DATASET_VERSION_KEY
 
-from .builder import Builder
+from .builder import Builder, NoRows
 from .catalogue import builder_class
 from .sources import SOURCES
+
+logger = logging.getLogger(__name__)
 
 TEMPLATE = Path(__file__).with_name("card_template.md")
 CARD = "README.md"
@@ -37,7 +40,7 @@ def publish(
     it keeps the configurations that were written to it before.
     """
     kind, options = builder_class(name), dict(options or {})
-    configs = list(dict.fromkeys(configs)) or _default_configs(kind, options)
+    named, configs = bool(configs), list(dict.fromkeys(configs)) or _default_configs(kind, options)
     record = _read_record(folder, name)
     if repo_id:
         _check_public(kind, [*configs, *record["configurations"]])
@@ -47,8 +50,14 @@ def publish(
         kind(config, **{option: value for option, value in options.items() if option in known or option in stray})
         for config, known in taken.items()
     ]
-    for builder in builders:
-        builder.download_and_prepare()
+    for builder in builders.copy():
+        try:
+            builder.download_and_prepare()
+        except NoRows as error:  # a part of PDTB may hold the sections of some splits only
+            builders.remove(builder)
+            if named or not builders:
+                raise
+            logger.warning("Not built: %s", error)
 
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder if folder.is_dir() else folder.absolute().parent, prefix=".") as stage:
@@ -57,7 +66,7 @@ def publish(
         Path(stage, DATASET_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
         _card(kind, record, repo_id or folder.absolute().name).save(Path(stage, CARD))
         folder.mkdir(exist_ok=True)
-        for config in configs:
+        for config in (builder.config_name for builder in builders):
             for stale in (folder / config).glob("*.parquet"):
                 stale.unlink()
             (folder / config).mkdir(exist_ok=True)

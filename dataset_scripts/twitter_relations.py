@@ -9,7 +9,7 @@ from datasets import Features, List, Value
 from transformers.utils import PROCESSOR_NAME
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, models
-from modeling_discre.formats.corpora import read_corpus
+from modeling_discre.formats.corpora import read_corpus, sense_names
 from modeling_discre.formats.corpora.lines import located, numbered_lines
 from modeling_discre.models.processing_discre import TAGGER_FILE, VOCABULARY_FILE
 
@@ -32,9 +32,18 @@ TWEET_FEATURES = Features(
 WEAK_CODE = [
     Path(posteriors.__file__),
     Path(weak_pairs.__file__),
+    Path(sense_names.__file__),
     *(
         Path(models.__file__).with_name(f"{name}.py")
-        for name in ("connectives", "rule_segmenter", "segmentation", "tagger", "vocabulary", "words")
+        for name in (
+            "connectives",
+            "processing_discre",
+            "rule_segmenter",
+            "segmentation",
+            "tagger",
+            "vocabulary",
+            "words",
+        )
     ),
 ]
 

@@ -58,7 +58,7 @@ def read_corpus(*paths: str | os.PathLike) -> Corpus:
     if not corpus.relations and not corpus.posts:
         counts = "".join(f" {note} ({count:,});" for note, count in notes.most_common(6)).rstrip(";")
         raise CorpusError(
-            f"Nothing usable was found in {', '.join(map(os.fspath, paths))}:{counts or ' there are no rows'}. "
+            f"Nothing usable was found in {', '.join(map(str, paths))}:{counts or ' there are no rows'}. "
             "Rows need readable text, and PDTB senses such as Contingency or Contingency.Cause.Reason."
         )
     return corpus
@@ -94,9 +94,10 @@ def _standard_format(path: Path) -> str | None:
 def _folder_files(folder: Path, notes: Counter[str]) -> dict[Path, str]:
     inside = []
     for root, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = sorted(name for name in folders if name != "raw" and not name.startswith("."))
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         inside += [Path(root, name) for name in sorted(names) if not name.startswith(".")]
     found = {file: kind for file in inside if (kind := _standard_format(file))}
+    inside = [file for file in inside if "raw" not in file.relative_to(folder).parts]  # texts that offsets index
     found = found or {file: TABLE for file in inside if _TABLE_SUFFIXES.intersection(file.suffixes)}
     if not found:
         raise CorpusError(f"{folder} holds no PDTB 2, PDTB 3, CoNLL-2016 or DISRPT file, and no table.")
@@ -116,5 +117,6 @@ def _test_split(folder: Path, notes: Counter[str]) -> Path:
     if len(tests) != 1:
         choice = ", ".join(map(str, tests or sorted(folder.glob("*/*.parquet"))))
         raise CorpusError(f"{folder} has {len(tests)} test splits with senses. Give one file: {choice}.")
-    notes[f"only the test split is read: {tests[0].parent.name}/{tests[0].name}"] += 1
+    if others := sum(len(built["splits"]) for built in configurations.values()) - 1:
+        notes[f"splits left out: only {tests[0].parent.name}/{tests[0].name} is read"] += others
     return tests[0]

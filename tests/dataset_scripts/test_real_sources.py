@@ -1,0 +1,86 @@
+"""Counts and overlaps in the real corpora."""
+
+import re
+from collections import Counter
+
+import datasets
+import pytest
+
+from dataset_scripts import load, posteriors, posts
+from dataset_scripts.sources import fetch
+from modeling_discre.formats.corpora import argument_pair, read_corpus
+from modeling_discre.models.senses import sense_levels
+
+
+@pytest.fixture(scope="module", autouse=True)
+def fresh_cache(mirror, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path_factory.mktemp("cache"))
+        yield
+
+
+def test_gdtb():
+    gdtb = load("gdtb")
+    kinds = Counter(gdtb["test"]["relation_type"])
+    assert (kinds["Explicit"], kinds["Implicit"]) == (914, 571)
+    assert sum(gdtb.num_rows.values()) == 15_146 - 123  # lines, less those that give a second sense
+
+
+def test_gdtb_spans_index_the_documents():
+    texts = {row["document"]: row["text"] for row in load("gdtb", "documents")["test"]}
+    assert len(texts) == 30
+    for row in load("gdtb")["test"]:
+        spans = row["arg2_spans"] + (row["connective_spans"] if row["relation_type"] == "Explicit" else [])
+        offsets = sorted({offset for start, end in spans for offset in range(start, end)})
+        expected = "".join(texts[row["document"]][offset] for offset in offsets)
+        assert argument_pair(row)[1].replace(" ", "") == expected.replace(" ", "")
+
+
+def test_disrpt_repeats_gdtb():
+    file = fetch("disrpt", "data/eng.pdtb.gum/eng.pdtb.gum_test.rels")
+    corpus = read_corpus(file)
+    assert corpus.notes == {"relations left out: their text is masked": file.read_bytes().count(b"\nGUM_reddit_")}
+
+    def implicit(relations):
+        return Counter((r["document"], *r["senses"]) for r in relations if r["relation_type"] == "Implicit")
+
+    assert implicit(corpus.relations) == implicit(load("gdtb")["test"])
+
+
+def test_posteriors():
+    rows = load("posteriors")["train"]
+    assert (len(rows), sum(rows["relations"])) == (100, 18_459)
+    senses = {sense for counts in posteriors.connective_counts().values() for sense in counts}
+    assert [len(level) for level in sense_levels(senses)] == [4, 16, 23]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("causal_explanations", [2614, 327, 327]),
+        ("counterfactuals", [4018, 335, 670]),
+        ("dissonance", [6649, 1484, 1456]),
+    ],
+)
+def test_tasks(name, rows):
+    assert list(load(name).num_rows.values()) == rows
+
+
+def test_model_labelled():
+    tweets = load("twitter_relations", "model_labelled")
+    assert tweets.num_rows == {"validation": 600, "test": 600}
+    classes = Counter(name for classes in tweets["test"]["classes"] for name in classes or ["None"])
+    assert classes == {"Contingency": 166, "Expansion": 96, "Comparison": 94, "Temporal": 45, "None": 288}
+
+
+def test_no_evaluation_text_is_in_the_pool_that_weak_draws_on():
+    def words(text):
+        return " ".join(
+            word for word in re.findall(r"[@\w][\w:/.]*\w|\w", text.lower()) if not re.match("@|http", word)
+        )
+
+    scored = [("twitter_relations", "model_labelled"), ("causal_explanations",), ("counterfactuals",), ("dissonance",)]
+    held_out = {words(text) for name in scored for split in load(*name).values() for text in split.to_dict()["text"]}
+    pool = posts.read_posts()
+    assert len(pool) > 200_000
+    assert not {words(post.text) for post in pool} & held_out - {""}
