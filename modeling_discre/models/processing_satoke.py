@@ -124,6 +124,10 @@ class SATokEProcessor(ProcessorMixin):
         batch["attention_mask"] = (torch.arange(batch["input_ids"].shape[1]) < lengths[:, None]).long()
         return BatchFeature(batch)
 
+    def to_dict(self) -> dict[str, Any]:
+        """`AutoProcessor` looks for remote code here, and not in the model's config."""
+        return super().to_dict() | {"auto_map": {"AutoProcessor": "processing_satoke.SATokEProcessor"}}
+
     @property
     def model_input_names(self) -> list[str]:
         return [*_PADDING, "attention_mask"]
