@@ -7,7 +7,7 @@ from typer import Argument, Option
 _COLUMNS, _READING, _LARGE, _MODEL = "Columns", "Reading (found from the file by default)", "Large runs", "Model"
 
 
-def _option(*names: str, help: str, panel: str | None = None, metavar: str | None = None) -> Any:
+def _option(*names: str, help: str, panel: str | None = None, metavar: str | None = "") -> Any:
     return Option(*names, help=help, rich_help_panel=panel, metavar=metavar)
 
 
@@ -53,7 +53,8 @@ Delimiter = Annotated[str | None, _option(help="One character, or 'tab'.", panel
 NoHeader = Annotated[bool, _option("--no-header", help="The first row is data; columns are 1, 2, 3.", panel=_READING)]
 Sheet = Annotated[str | None, _option(help="The sheet of a workbook.", panel=_READING, metavar="NAME")]
 OnError = Annotated[
-    Literal["stop", "skip"], _option(help="For a row that is unreadable or too long: stop, or record it.", panel=_LARGE)
+    Literal["stop", "skip"],
+    _option(help="For a row that is unreadable or too long: stop, or record it.", panel=_LARGE, metavar="stop|skip"),
 ]
 MaxChars = Annotated[int, _option(help="The longest text accepted.", panel=_LARGE, metavar="N")]
 Resume = Annotated[bool, _option("--resume", help="Continue an interrupted run.", panel=_LARGE)]
@@ -107,7 +108,9 @@ def embed(
     ],
     inputs: Inputs = None,
     text: Texts = None,
-    level: Annotated[Literal["message", "relation"], _option(help="A vector per text, or per relation.")] = "message",
+    level: Annotated[
+        Literal["message", "relation"], _option(help="A vector per text, or per relation.", metavar="message|relation")
+    ] = "message",
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     keep: Keep = None,

@@ -36,7 +36,7 @@ def _print_version(wanted: bool) -> None:
 @app.callback(context_settings={"help_option_names": ["-h", "--help"]})
 def discre(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, metavar="", help="Print the version.")
     ] = False,
 ) -> None:
     """Finds how the parts of English texts relate: cause, contrast, sequence, elaboration.

@@ -15,6 +15,7 @@ MAX_CHARS = 1_000_000
 BATCH_ROWS = 2000
 _BATCH_CHARS_PER_ROW = 500  # a batch of long documents closes early
 _MOST_NOTES = 20
+_FILE = "file"  # a column that every table has: its path, unless it has one of its own
 
 # The first tier that a table matches decides. Two matches within a tier are put to the user.
 _TEXT_TIERS = (
@@ -56,6 +57,10 @@ class Posts:
 def _matches(table: Table, tiers: Sequence[Sequence[str]], parent: str = "") -> list[list[str]]:
     found = ([column for name in tier if (column := table.find(parent + name))] for tier in tiers)
     return [columns for columns in found if columns]
+
+
+def _named(table: Table, name: str) -> str:
+    return (table.find(name) or name) if name == _FILE else table.require(name)
 
 
 def _text_column(table: Table, header: bool) -> str:
@@ -131,16 +136,17 @@ class PostReader:
         if self.text_column is None:
             ids = _matches(table, _ID_TIERS, text[: text.rfind(".") + 1])
             guess = ids[0][0] if ids and len(ids[0]) == 1 and ids[0][0] != text else None
-            self.text_column, self.id_column = text, table.require(asked.id) if asked.id else guess
+            self.text_column, self.id_column = text, _named(table, asked.id) if asked.id else guess
             if self.id_column:
                 self._id_type = table.types.get(self.id_column, pa.string())
             if everything:
                 names = [name for name in table.columns if name not in (text, self.id_column)]
             else:
-                names = [(table.find(name) or name) if name == "file" else table.require(name) for name in asked.keep]
+                listed = (part for name in asked.keep for part in ([name] if table.find(name) else name.split(",")))
+                names = [_named(table, name) for name in listed]
             self._kept = {name: table.types.get(name, pa.string()) for name in names}
-        id_column = table.require(self.id_column) if self.id_column else None
-        kept = [table.find(name) if everything or name == "file" else table.require(name) for name in self._kept]
+        id_column = table.find(_named(table, self.id_column)) if self.id_column else None
+        kept = [table.find(name if everything else _named(table, name)) for name in self._kept]
         if everything and (extra := [name for name in table.columns if name not in (text, id_column, *kept)]):
             table.notes.append(f"columns that the first file lacks are not kept: {list_columns(extra)}")
         for name, kind in ((id_column, self._id_type), *zip(kept, self._kept.values(), strict=True)):
@@ -156,15 +162,17 @@ class PostReader:
         """Each row's id, text, kept cells and error."""
         text_column, id_column, kept = self._choose_columns(table)
         present = [column for column in kept if column]
-        filler = [table.name if name == "file" else None for name in self._kept]
-        untyped_id = id_column is not None and id_column not in table.types
+        filler = [table.name if name == _FILE else None for name in self._kept]
+        untyped_id = id_column not in table.types
         mended = 0
         rows = table.rows([text_column, id_column or text_column, *present])
         for number, (cells, line, fault) in enumerate(rows, 1):
             text, row_id, *others = cells
             if len(present) < len(kept):
                 others = [others.pop(0) if column else cell for column, cell in zip(kept, filler, strict=True)]
-            if untyped_id and not isinstance(row_id, str | int):
+            if id_column is None:
+                row_id = table.name  # used only for `--id-column file`
+            elif untyped_id and not isinstance(row_id, str | int):
                 row_id = as_text(row_id)
             if number <= 20 and id_column and _ROUNDED.fullmatch(str(row_id)):
                 note = "ids such as 1.23E+18 were rounded before they got here, as spreadsheets do; export them as text"

@@ -102,6 +102,10 @@ def _resumable(stage: Stage, lasting: bool) -> Iterator[None]:
         raise
 
 
+def _title(files: Sequence[str]) -> str:
+    return f"{len(files):,} files" if len(files) > 1 else "".join(Path(name).name for name in files if name != "-")
+
+
 def run(
     command: str, source: Any, output: str | os.PathLike | Callable[[bytes], Any], level: str | None, options: Options
 ) -> Summary:
@@ -153,7 +157,7 @@ def run(
                 if options.progress:
                     options.progress(stage.counts.texts, piece.fraction_read)
             if emit is None:
-                finish(stage, job, facts, title=", ".join(Path(name).name for name in reader.files[:3] if name != "-"))
+                finish(stage, job, facts, _title(reader.files))
             elif job.grouped:
                 for table in group_tables(stage, job, facts):
                     emit(encode_records(table.to_pylist()))

@@ -16,7 +16,7 @@ _ARGUMENT_TINTS = 4
 _HUES = (18, 222, 150, 285, 48, 190, 330, 95)
 _MEANINGS = {
     "Comparison": "contrasts or concedes",
-    "Contingency": "gives a cause or a condition",
+    "Contingency": "explains or conditions",
     "Expansion": "adds or elaborates",
     "Temporal": "orders in time",
 }

@@ -36,4 +36,4 @@ class Counts:
 
     @classmethod
     def from_json(cls, saved: dict) -> "Counts":
-        return cls(**{name: Counter(value) if isinstance(value, dict) else value for name, value in saved.items()})
+        return cls(**saved | {name: Counter(value) for name, value in saved.items() if isinstance(value, dict)})

@@ -17,6 +17,8 @@ _TABLE_ROWS = 2000
 
 def _sums(posts: Posts, records: list[Record] | None, values: np.ndarray, owners: np.ndarray) -> pa.Table:
     """Sums `values` by group. `owners` gives the post of each value."""
+    if len(posts.kept_types) != 1:
+        raise ValueError("--group-by takes one column. To group by several, join them into one first.")
     ((name, kind),) = posts.kept_types.items()
     if pa.types.is_nested(kind):
         raise ValueError(f"Cannot group by {name!r}, which holds lists. Pick a column of names or numbers.")

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
-from .table import SAMPLE_ROWS, Row, Table, names_any
+from .table import SAMPLE_ROWS, Row, Table, names_any, take_sample
 
 _MOST_TITLE_ROWS = 30
 
@@ -38,7 +38,7 @@ def find_header(rows: Sequence[Sequence[Any]], expected: Collection[str]) -> int
 def grid_table(name: str, grid: Iterable[Row], expected: Collection[str], header: bool, delimited: bool) -> Table:
     """Names the grid's columns. Those without a name are called by their position: 1, 2, 3."""
     grid = iter(grid)
-    sample = list(islice(grid, SAMPLE_ROWS))
+    sample = take_sample(grid, SAMPLE_ROWS, lambda row: row.cells)
     cells = [row.cells for row in sample]
     start = find_header(cells, expected) if header else None
     if start is None:

@@ -22,7 +22,7 @@ from .delimited import find_layout, read_delimited
 from .grids import filled
 from .json_files import read_json, starts_with_json
 from .plain_text import read_document, read_lines
-from .streams import decode, decompress
+from .streams import Text, decode, decompress
 from .table import ReadOptions, Row, Table
 from .workbooks import read_workbook
 
@@ -69,7 +69,7 @@ def _is_saved_dataset(path: Path) -> bool:
 def table_files(paths: Sequence[str | os.PathLike], notes: list[str] | None = None) -> list[str]:
     """Expands folders and patterns, in sorted order. `-` is standard input. Files passed over go into `notes`."""
     files = []
-    for given in map(os.fspath, paths):
+    for given in [os.fspath(path) for path in paths]:
         path = Path(given).expanduser()
         if given == "-":
             files.append(given)
@@ -97,11 +97,14 @@ def table_files(paths: Sequence[str | os.PathLike], notes: list[str] | None = No
     return files
 
 
-def _format_by_content(head: str, expected: Collection[str], named_text: bool) -> str:
-    if starts_with_json(head):
+def _format_by_content(text: Text, expected: Collection[str], named_text: bool) -> str:
+    if starts_with_json(text.head):
         return "json"
-    layout = find_layout(head, expected)
+    layout = find_layout(text.head, expected)
     if layout.header is None:
+        widths = [len(cells) for cells in layout.rows[:-1] if cells]
+        if len(widths) > 1 and min(widths) == max(widths) > 1:
+            text.notes.append("it looks like a table but was read as a text per line; if it is one, add --format csv")
         return "text"
     header, *body = [cells for cells in layout.rows[layout.header :] if filled(cells)]
     if len(header) == 1:
@@ -127,6 +130,8 @@ def _damage_named(name: str) -> Iterator[None]:
 def _read_file(name: str, file: Any, expected: Collection[str], options: ReadOptions, stack: ExitStack) -> Table:
     content = decompress(file)
     kind = options.format or _format_by_name(name)
+    if not content.head:
+        return Table(name, [], lambda columns: iter(()))
     if content.head.startswith((b"PAR1\x15", b"PK\x03\x04")) or kind in ("parquet", "xlsx"):
         if content.compressed or not file.seekable():  # both formats keep their index at the end
             file = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -147,7 +152,7 @@ def _read_file(name: str, file: Any, expected: Collection[str], options: ReadOpt
         raise ValueError(f"{name} doesn't look like text. If it is, give its --encoding, such as utf-16.")
     if options.format is None and kind in (None, "text"):
         table_like = options.delimiter or (kind is None and not options.header)
-        kind = "csv" if table_like else _format_by_content(text.head, expected, named_text=kind == "text")
+        kind = "csv" if table_like else _format_by_content(text, expected, named_text=kind == "text")
     if kind == "text":
         table = read_lines(name, text)
     elif kind == "document":

@@ -1,10 +1,10 @@
 """Tables whose rows are dictionaries. A nested field is a column with a dotted name: `user.name`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
-from .table import Row, Table
+from .table import Row, Table, take_sample
 
 _SAMPLE_RECORDS = 1000
 
@@ -42,7 +42,7 @@ def _checked(record: Record) -> Record:
 def record_table(name: str, records: Iterable[Record]) -> Table:
     """The columns are the fields of the first thousand records."""
     records = map(_checked, records)
-    sample = list(islice(records, _SAMPLE_RECORDS))
+    sample = take_sample(records, _SAMPLE_RECORDS, lambda record: () if record.fault else record.value.values())
     found = dict.fromkeys(path for record in sample if not record.fault for path in _paths(record.value))
     if sample and not found:
         fault = sample[0].fault or "it has no fields"
@@ -61,7 +61,7 @@ def record_table(name: str, records: Iterable[Record]) -> Table:
             if watching and not known.issuperset(value):
                 watching = False
                 late = next(key for key in value if key not in known)
-                notes.append(f"fields that first appear after row {_SAMPLE_RECORDS:,}, such as {late!r}, aren't read")
+                notes.append(f"fields that first appear after row {len(sample):,}, such as {late!r}, aren't read")
             yield Row([value.get(path[0]) if len(path) == 1 else _follow(value, path) for path in picked], line)
 
     return Table(name, list(paths), rows, notes=notes)

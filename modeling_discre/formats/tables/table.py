@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 SAMPLE_ROWS = 200  # how far a reader looks ahead to find the columns
+_SAMPLE_CHARS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,17 @@ class Table:
         if (column := self.find(name)) is None:
             raise ValueError(f"{self.name} has no column {name!r}. Its columns are {list_columns(self.columns)}.")
         return column
+
+
+def take_sample(rows: Iterator[Any], most: int, cells: Callable[[Any], Iterable[Any]]) -> list[Any]:
+    """The first rows, or fewer if they are whole books."""
+    sample, size = [], 0
+    for row in islice(rows, most):
+        sample.append(row)
+        size += sum(len(cell) for cell in cells(row) if isinstance(cell, str))
+        if size > _SAMPLE_CHARS:
+            break
+    return sample
 
 
 def column_key(name: object) -> str:
