@@ -1,4 +1,4 @@
-"""Which posts are English, and which are copies of one another."""
+"""Which posts are English, which are sexual spam, and which are copies of one another."""
 
 import html
 import re
@@ -22,6 +22,17 @@ _FOREIGN_WORDS = """
     bir ve bu och det är hai ki ka ke nahi de la en y
 """
 _ENGLISH, _FOREIGN = frozenset(_ENGLISH_WORDS.split()), frozenset(_FOREIGN_WORDS.split())
+
+_PORN = re.compile(r"porn|\b(?:xxx+|milfs?|hentai|camgirls?|blowjobs?|cumshots?|sexcam|sexting|nsfw)\b", re.IGNORECASE)
+_SEXUAL = re.compile(
+    r"\b(?:sex\w*|nudes?|naked|horny|slut\w*|erotic\w*|pussy|tits|kik|snapme|kikme\w*)\b", re.IGNORECASE
+)
+_YOUNG = re.compile(r"teen|underage|schoolgirl|\b1[0-7]\b", re.IGNORECASE)
+
+
+def is_sexual_spam(text: str) -> bool:
+    """Whether a post has a word of porn spam, or a sexual word together with a sign of a minor's age."""
+    return bool(_PORN.search(text) or (_YOUNG.search(text) and _SEXUAL.search(text)))
 
 
 def copy_key(text: str) -> str:

@@ -14,7 +14,7 @@ from datasets import Features, Value
 from . import causal_explanations, counterfactuals, dissonance, post_filters
 from .builder import Builder, Configuration, Splits
 from .catalogue import load
-from .post_filters import copy_key, is_english
+from .post_filters import copy_key, is_english, is_sexual_spam
 from .sources import checksums, fetch
 
 EVALUATION_TWEETS = [f"datasets/{task}/test_text.txt" for task in ("sentiment", "emotion", "irony")]
@@ -88,6 +88,8 @@ class Posts(Builder):
                     notes["posts left out: duplicates"] += 1
                 elif not is_english(post.text):
                     notes["posts left out: not recognised as English"] += 1
+                elif is_sexual_spam(post.text):
+                    notes["posts left out: sexual spam"] += 1
                 else:
                     pool[key] = post
         return {"train": [post._asdict() for post in pool.values()]}

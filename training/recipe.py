@@ -8,6 +8,11 @@ from typing import Any
 import yaml
 from transformers import HfArgumentParser
 
+_DECISIVE = (
+    *("num_train_epochs", "max_steps", "per_device_train_batch_size", "gradient_accumulation_steps", "world_size"),
+    *("learning_rate", "lr_scheduler_type", "warmup_steps", "weight_decay", "seed"),
+)
+
 
 def parse_recipe(*dataclasses: type, argv: Sequence[str] | None = None) -> tuple[Any, ...]:
     """Fills the dataclasses from `RECIPE.yaml [--any_field value ...]`."""
@@ -29,12 +34,13 @@ def parse_recipe(*dataclasses: type, argv: Sequence[str] | None = None) -> tuple
     return tuple(parser.parse_args_into_dataclasses(words, look_for_args_file=False))
 
 
+def _without_path(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_path(item) for item in value]
+    return Path(value).name if isinstance(value, str) and Path(value.split(":")[-1]).is_absolute() else value
+
+
 def recipe_facts(arguments: Any, **options: Any) -> dict[str, Any]:
     """The settings that decide a run's result, for its record. A folder is named without its path."""
-    names = ("num_train_epochs", "max_steps", "per_device_train_batch_size", "gradient_accumulation_steps")
-    names += ("learning_rate", "lr_scheduler_type", "warmup_steps", "weight_decay", "seed", "world_size")  # type: ignore[assignment]
-    settings = {**options, **{name: getattr(arguments, name) for name in names}}
-    return {
-        name: Path(value).name if isinstance(value, str) and Path(value.split(":")[-1]).is_absolute() else value
-        for name, value in settings.items()
-    }
+    settings = {**options, **{name: getattr(arguments, name) for name in _DECISIVE}}
+    return {name: _without_path(value) for name, value in settings.items()}

@@ -8,6 +8,8 @@ from typing import Any
 
 from transformers import Trainer
 
+from modeling_discre.models.checkpoints import check_format_version
+
 from .mixture import Mixture
 
 FACTS_FILE = "training_facts.json"
@@ -45,6 +47,14 @@ def write_facts(folder: str | Path, **facts: Any) -> None:
     """Records a run's recipe, data and results beside its weights. Model cards are written from this."""
     text = json.dumps({"format_version": FACTS_VERSION, **facts}, indent=1, default=str)
     (Path(folder) / FACTS_FILE).write_text(text + "\n", encoding="utf-8")
+
+
+def read_facts(folder: str | Path) -> dict[str, Any]:
+    """The record of the run that made a checkpoint; empty if it has none."""
+    path = Path(folder) / FACTS_FILE
+    facts = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    check_format_version(facts.get("format_version", FACTS_VERSION), FACTS_VERSION, str(path))
+    return facts
 
 
 class MixtureTrainer(Trainer):

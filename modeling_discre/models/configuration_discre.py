@@ -25,7 +25,7 @@ class DiscREConfig(PreTrainedConfig):
         vocab_size, embedding_size: The shape of the word vectors.
         freeze_word_vectors: Keep the word vectors as they are in training.
         use_spelling: Add vectors for each word's affixes and shape.
-        use_marks: Tell the network where arguments start and where the segmenter found connectives.
+        use_marks: Tell the network where arguments start, where connectives were found, and whether a pair was given.
         word_context: The word BiLSTM reads each `argument` alone, or the whole `message`.
         word_hidden_size, word_layers, argument_hidden_size: The BiLSTMs' sizes, each way.
         pooling: How words become an argument: `attention`, `max` or `both`.

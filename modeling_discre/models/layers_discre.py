@@ -8,7 +8,7 @@ from .configuration_discre import DiscREConfig
 from .recurrent import BiLSTM, dropout
 from .vocabulary import SPELLING_ROWS, UNKNOWN_ID
 
-MARKS = 4  # 1 for the first word of an argument, plus 2 for a word of a connective
+MARKS = 8  # the sum of 1 for the first word of an argument, 2 for a word of a connective, and 4 in a given pair
 
 
 def reduce_runs(values: torch.Tensor, lengths: torch.Tensor, mode: str) -> torch.Tensor:

@@ -44,8 +44,8 @@ def segment_by_tags(text: str, words: Words, tags: Tags) -> Segmentation:
     links = []
     for first, end in spans:
         arg2 = bisect_right(starts, first) - 1
-        arg1 = arg2 + 1 if tags.connective[first] == LOOKS_AHEAD else arg2 - 1
-        if 0 <= arg1 < len(starts):
+        arg1 = arg2 + 1 if tags.connective[first] == LOOKS_AHEAD and arg2 + 1 < len(starts) else arg2 - 1
+        if arg1 >= 0:
             links.append(Link(arg1, arg2, (first, end)))
     return link_neighbours(starts, links)
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from transformers import Pipeline
 
 from .documents import Document, RelationPrediction, Text

@@ -90,6 +90,10 @@ class DiscREProcessor(ProcessorMixin):
             subwords.no_padding()
             subwords.no_truncation()
 
+    @property
+    def tokenizer(self) -> Vocabulary:
+        return self.vocabulary
+
     def __call__(
         self, text: Any, text_pair: str | Sequence[str] | None = None, return_tensors: str | None = "pt"
     ) -> BatchFeature:
@@ -132,7 +136,7 @@ class DiscREProcessor(ProcessorMixin):
                 pairs.append((arg1, arg2, connective[0] if connective else -1))
                 connectives += range(offset + connective[0], offset + connective[1]) if connective else []
             offset += document.length
-        marks = np.zeros(offset, np.int64)
+        marks = 4 * np.repeat([document.given for document in documents], lengths)
         marks[starts] += 1
         marks[connectives] += 2
         ids = np.concatenate([document.ids for document in documents])

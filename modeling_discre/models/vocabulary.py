@@ -63,6 +63,8 @@ class _Rows(dict[str, bytes]):
 class Vocabulary:
     """Normalised words, most frequent first, after the special ones."""
 
+    bos_token_id = eos_token_id = pad_token_id = None  # `Trainer` reads these from a processor's tokenizer
+
     def __init__(self, words: Iterable[str]) -> None:
         self.words = list(dict.fromkeys([*SPECIAL_WORDS, *words]))
         self._rows = _Rows({word: index for index, word in enumerate(self.words)})

@@ -1,0 +1,171 @@
+"""Trains DiscRE, by the paper's recipe or any other.
+
+accelerate launch -m training.discre training/recipes/discre_paper.yaml [--any_field value]
+"""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer, EarlyStoppingCallback, TrainingArguments, set_seed
+
+from dataset_scripts import load
+from dataset_scripts.labelled_posts import DEV_EVERY, read_labelled_posts
+from dataset_scripts.posts import read_posts
+from modeling_discre import DiscREConfig, DiscREForPreTraining, DiscREProcessor
+from modeling_discre.formats.corpora import read_corpus
+from modeling_discre.models.senses import PDTB2_SENSES, PDTB3_SENSES, sense_levels
+
+from .discre_data import Example, ExampleMaker, collate, connective_sense_counts
+from .discre_dev import DevSets
+from .discre_options import DataArguments, NetworkArguments, StartArguments
+from .distillation import SENTENCE_SIZE, WORDING_SIZE, add_meanings, label_by_teachers
+from .mixture import Mixture, Part
+from .recipe import parse_recipe, recipe_facts
+from .runs import MixtureTrainer, read_facts, remove_checkpoints, train, write_facts
+from .tagger import starting_vectors
+
+HIERARCHIES = {
+    "pdtb2": list(PDTB2_SENSES),
+    "pdtb3": [sense for sense in PDTB3_SENSES if "+" not in sense and "NegResult" not in sense],  # too rare to learn
+}
+POST_SOURCES = ["tweeteval", "wnut17", "goemotions"]
+TAGGER_SOURCES = ["ark", "tweebank", "ewt", "gum", *POST_SOURCES]
+
+
+def build_model(start: StartArguments, settings: dict[str, Any]) -> tuple[DiscREForPreTraining, DiscREProcessor]:
+    processor = DiscREProcessor.from_pretrained(start.init_from or start.processor, segmenter=start.segmenter)
+    if start.init_from:
+        return DiscREForPreTraining.from_pretrained(start.init_from, **settings), processor
+    processor.subwords = None
+    if start.encoder:
+        tokenizer = AutoTokenizer.from_pretrained(start.encoder)
+        processor = DiscREProcessor(
+            processor.vocabulary, processor.tagger, start.segmenter, tokenizer.backend_tokenizer
+        )
+        edges = [tokenizer.cls_token_id, tokenizer.sep_token_id]
+        settings = {**settings, "encoder_config": AutoConfig.from_pretrained(start.encoder), "encoder_edge_ids": edges}
+    config = DiscREConfig(senses=HIERARCHIES[start.hierarchy], vocab_size=len(processor.vocabulary), **settings)
+    model = DiscREForPreTraining(config)
+    # Pretrained weights go in after construction, which would overwrite them.
+    if start.encoder:
+        model.discre.encoder.transformer.load_state_dict(AutoModel.from_pretrained(start.encoder).state_dict(), False)
+    elif start.word_vectors:
+        vectors = starting_vectors(start.word_vectors, processor.vocabulary.words, config.embedding_size)
+        model.get_input_embeddings().weight.data.copy_(vectors)
+    return model, processor
+
+
+def _pool(options: DataArguments, processor: DiscREProcessor, maker: ExampleMaker, levels: Any) -> list[Example]:
+    labelled = read_labelled_posts()
+    held_out = {post.text for post in labelled["validation"]}
+    texts = [post.text for post in read_posts() if post.text not in held_out]
+    random.Random(0).shuffle(texts)
+    counts = connective_sense_counts(load("gdtb")["train"], labelled["train"])
+    examples = list(maker.unlabelled(processor.prepare(texts[: options.pool_posts]), counts))
+    if options.teachers:
+        label_by_teachers(examples, options.teachers, levels)
+    if options.meaning_encoder or options.wording_weight:
+        chosen = examples[: options.meaning_posts]
+        add_meanings(chosen, options.meaning_encoder, options.meaning_weight, options.wording_weight)
+    return [example for example in examples if example.meaning is not None or (example.labels >= 0).any()]
+
+
+def build_data(
+    options: DataArguments, model: DiscREForPreTraining, processor: DiscREProcessor, hierarchy: str
+) -> tuple[dict[str, Part], DevSets, list[str]]:
+    """The parts of the training mixture, the dev sets that go with them, and the sources that they draw on."""
+    maker = ExampleMaker(processor.vocabulary, model.config.levels, hierarchy)
+    vary = partial(maker.vary, twins=options.labelled_twins)
+    parts, relations, tweets, weak, sources = {}, [], [], [], list(TAGGER_SOURCES)
+    if options.weak_share:
+        pairs = load("twitter_relations", "weak")
+        parts["weak"] = Part(list(maker.weak(pairs["train"])), options.weak_share)
+        weak, sources = list(maker.weak(pairs["validation"])), [*sources, "dimlex"]
+    if options.gdtb_share:
+        parts["gdtb"] = Part(list(maker.corpus(load("gdtb")["train"], processor)), options.gdtb_share, vary)
+    if options.gdtb_share or options.pool_share:
+        relations += load("gdtb")["validation"]
+    if options.corpus:
+        rows = list(read_corpus(options.corpus).relations)
+        names = [row["document"] or number for number, row in enumerate(rows)]
+        dev = set(list(dict.fromkeys(names))[::DEV_EVERY])
+        relations += [row for name, row in zip(names, rows, strict=True) if name in dev]
+        kept = [row for name, row in zip(names, rows, strict=True) if name not in dev]
+        parts["corpus"], sources = Part(list(maker.corpus(kept, processor)), 1.0, vary), [*sources, "user"]
+    if options.labelled_share:
+        posts = read_labelled_posts()
+        parts["labelled_posts"] = Part(list(maker.labelled(posts["train"])), options.labelled_share, vary)
+        tweets += load("twitter_relations", "model_labelled")["validation"]
+        for post in posts["validation"]:
+            tweets.append({"text": post.text, "classes": {r["sense"].split(".")[0] for r in post.relations}})
+    if options.pool_share:
+        examples = _pool(options, processor, maker, model.config.levels)
+        parts["pool"] = Part(examples, options.pool_share, partial(maker.vary, twins=options.pool_twins))
+    return parts, DevSets(model, processor, hierarchy, relations, tweets, weak), sources
+
+
+def _optimizer(model: DiscREForPreTraining, start: StartArguments, arguments: TrainingArguments) -> Any:
+    """A pretrained encoder learns more slowly than the layers above it. Without one, the Trainer's default serves."""
+    if not model.config.encoder_config:
+        return None
+    slow = set(model.discre.encoder.transformer.parameters())
+    groups = [
+        {"params": [weight for weight in model.parameters() if weight in slow], "lr": start.encoder_learning_rate},
+        {"params": [weight for weight in model.parameters() if weight not in slow]},
+    ]
+    return torch.optim.AdamW(groups, lr=arguments.learning_rate, weight_decay=arguments.weight_decay, fused=True)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    start, options, network, arguments = parse_recipe(
+        StartArguments, DataArguments, NetworkArguments, TrainingArguments, argv=argv
+    )
+    if start.hierarchy not in HIERARCHIES:
+        raise ValueError(f"hierarchy is {start.hierarchy!r}. Choose one of: {', '.join(HIERARCHIES)}.")
+    set_seed(arguments.seed)
+    settings = {name: value for name, value in asdict(network).items() if value is not None}
+    meaning_size = SENTENCE_SIZE * bool(options.meaning_encoder) + WORDING_SIZE * bool(options.wording_weight)
+    model, processor = build_model(start, {**settings, "meaning_size": meaning_size})
+    if model.config.levels != sense_levels(HIERARCHIES[start.hierarchy]):
+        raise ValueError(f"{start.init_from} has other senses than {start.hierarchy}. Set --hierarchy to match it.")
+    with arguments.main_process_first(desc="building the data"):
+        parts, dev, sources = build_data(options, model, processor, start.hierarchy)
+
+    trainer = MixtureTrainer(
+        model=model,
+        args=arguments,
+        train_dataset=Mixture(list(parts.values())),
+        data_collator=partial(collate, processor=processor),
+        processing_class=processor,
+        optimizers=(_optimizer(model, start, arguments), None),
+        score=dev.score,
+        callbacks=[EarlyStoppingCallback(options.patience)],
+    )
+    train(trainer)
+    if trainer.is_world_process_zero():
+        model.eval()
+        if options.calibrate:
+            dev.calibrate()
+        model.save_pretrained(arguments.output_dir)
+        processor.save_pretrained(arguments.output_dir)
+        earlier = [read_facts(name) for name in filter(None, [start.init_from, *options.teachers])]
+        write_facts(
+            arguments.output_dir,
+            model="discre",
+            recipe=recipe_facts(arguments, **asdict(start), **asdict(options), **settings),
+            sources=sorted({*sources, *(source for facts in earlier for source in facts.get("sources", []))}),
+            examples={name: len(part.examples) for name, part in parts.items()},
+            results={"validation": dev.score()},
+            init_from=earlier[0] if start.init_from else None,
+        )
+        remove_checkpoints(arguments.output_dir)
+        print(f"Saved {Path(arguments.output_dir)}. Try: discre parse --model {arguments.output_dir} --text TEXT")
+
+
+if __name__ == "__main__":
+    main()
