@@ -42,7 +42,7 @@ def _text(record: Record, codes: dict[str, str]) -> str:
 def _relation(relation: Record, codes: dict[str, str]) -> str:
     name, *finer = map(escape, relation["sense"].split("."))
     span = relation["connective"]
-    cue = f"<q>{escape(visible(span['text']))}</q>" if span else "<i>implicit</i>"
+    cue = f"<b>“{escape(visible(span['text']))}”</b>" if span else "<i>implicit</i>"
     return (
         f'<li class="{codes[sense_class(relation)]}">{_number(relation["arg1"])}{_number(relation["arg2"])}'
         f'<span class="class">{name}</span><span class="sense">{" › ".join(finer)}</span>{cue}'
@@ -87,7 +87,7 @@ def report_frame(counts: Counts, classes: Sequence[str], title: str) -> tuple[st
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
     codes = [f"c{index}" for index in range(len(classes))]
     for index, code in enumerate([*codes, "none"]):
-        chosen = f'.discre:has(input[value="{code}"]:checked)'
+        chosen = f'.discre .cards:has(input[value="{code}"]:checked) + .posts'
         style += f"{chosen} article:not(.has-{code}){{display:none}}"
         if code != "none":
             style += f"{chosen} li:not(.{code}){{opacity:.4}}.discre .{code}{{--hue:{_HUES[index % len(_HUES)]}}}\n"
@@ -113,9 +113,9 @@ def report_frame(counts: Counts, classes: Sequence[str], title: str) -> tuple[st
     top = (
         f'<form class="discre" autocomplete="off"><style>{style}</style><h1>{heading}</h1>'
         f'<p class="remark">{" ".join(remarks)}</p>'
-        f'<div class="cards" role="radiogroup" aria-label="Class">{"".join(cards)}</div>\n'
+        f'<div class="cards" role="radiogroup" aria-label="Class">{"".join(cards)}</div><div class="posts">\n'
     )
-    return top, "</form>"
+    return top, "</div></form>"
 
 
 def page_frame(counts: Counts, classes: Sequence[str], title: str, facts: dict[str, Any]) -> tuple[str, str]:

@@ -121,7 +121,7 @@ def test_a_cluster_gives_one_process_s_output_though_a_worker_is_killed(write_po
 
         address = cluster.scheduler_address
         embed_corpus("posts.csv", "shared/", batch_size=20, scheduler=address, progress=kill_a_busy_worker)
-        client.write_scheduler_file("scheduler.json")
+        Path("scheduler.json").write_text(json.dumps({"type": "Scheduler", "address": address}))
         parse_corpus("posts.csv", "shared.csv", batch_size=20, scheduler="scheduler.json")
         with pytest.raises(OSError, match="not a checkpoint"):
             parse_corpus("posts.csv", "none.csv", scheduler=address, model="./nothing")

@@ -47,7 +47,7 @@ def test_the_page_has_a_summary_and_a_filter_for_each_class(parser, write_posts)
     filters = [found["value"] for tag, found in page.tags if tag == "input"]
     assert filters == ["all", "c0", "c1", "c2", "c3", "none"]
     for code in filters[1:]:
-        assert f'[value="{code}"]:checked) article:not(.has-{code}){{display:none}}' in page.text
+        assert f'[value="{code}"]:checked) + .posts article:not(.has-{code}){{display:none}}' in page.text
 
 
 def test_a_notebook_shows_the_same_rendering(parser):
