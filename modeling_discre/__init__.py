@@ -1,5 +1,7 @@
 """Discourse relations from raw English text. Importing this registers the Auto classes and the pipeline task."""
 
+from typing import TYPE_CHECKING, Any
+
 from .loading import load_parser
 from .models.configuration_discre import DiscREConfig
 from .models.configuration_satoke import SATokEConfig
@@ -9,6 +11,9 @@ from .models.processing_discre import DiscREProcessor
 from .models.processing_satoke import SATokEProcessor
 from .registration import DEFAULT_CHECKPOINT, register
 
+if TYPE_CHECKING:
+    from .vectorizer import DiscREVectorizer
+
 __all__ = [
     "DEFAULT_CHECKPOINT",
     "DiscREConfig",
@@ -16,6 +21,7 @@ __all__ = [
     "DiscREForSequenceClassification",
     "DiscREModel",
     "DiscREProcessor",
+    "DiscREVectorizer",
     "SATokEConfig",
     "SATokEForSequenceClassification",
     "SATokEModel",
@@ -24,3 +30,11 @@ __all__ = [
 ]
 
 register()
+
+
+def __getattr__(name: str) -> Any:
+    if name == "DiscREVectorizer":  # on demand, since scikit-learn is slow to import
+        from .vectorizer import DiscREVectorizer
+
+        return DiscREVectorizer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
