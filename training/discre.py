@@ -20,6 +20,7 @@ from modeling_discre import DiscREConfig, DiscREForPreTraining, DiscREProcessor
 from modeling_discre.formats.corpora import read_corpus
 from modeling_discre.models.senses import PDTB2_SENSES, PDTB3_SENSES, sense_levels
 
+from . import publish
 from .discre_data import Example, ExampleMaker, collate, connective_sense_counts
 from .discre_dev import DevSets
 from .discre_options import DataArguments, NetworkArguments, StartArguments
@@ -127,6 +128,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     if start.hierarchy not in HIERARCHIES:
         raise ValueError(f"hierarchy is {start.hierarchy!r}. Choose one of: {', '.join(HIERARCHIES)}.")
+    publish.begin(arguments, starts=[start.init_from, start.encoder, *options.teachers])
     set_seed(arguments.seed)
     settings = {name: value for name, value in asdict(network).items() if value is not None}
     meaning_size = SENTENCE_SIZE * bool(options.meaning_encoder) + WORDING_SIZE * bool(options.wording_weight)
@@ -153,7 +155,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             dev.calibrate()
         model.save_pretrained(arguments.output_dir)
         processor.save_pretrained(arguments.output_dir)
-        earlier = [read_facts(name) for name in filter(None, [start.init_from, *options.teachers])]
+        earlier = [read_facts(name) for name in filter(None, [start.init_from, start.encoder, *options.teachers])]
         write_facts(
             arguments.output_dir,
             model="discre",
@@ -164,6 +166,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             init_from=earlier[0] if start.init_from else None,
         )
         remove_checkpoints(arguments.output_dir)
+        publish.finish(arguments)
         print(f"Saved {Path(arguments.output_dir)}. Try: discre parse --model {arguments.output_dir} --text TEXT")
 
 

@@ -26,6 +26,7 @@ from modeling_discre.models.tagger import POS_TAGS, Tagger, Tags
 from modeling_discre.models.vocabulary import FREQUENT_WORDS, SPECIAL_WORDS, UNKNOWN_ID, Vocabulary
 from modeling_discre.models.words import normalize, split_words
 
+from . import publish
 from . import tagger_data as data
 from .mixture import Mixture, Part
 from .recipe import parse_recipe, recipe_facts
@@ -125,6 +126,7 @@ def _f1_of(processor: DiscREProcessor, examples: Sequence[data.Tagged], task: st
 
 def main(argv: Sequence[str] | None = None) -> None:
     options, arguments = parse_recipe(TaggerArguments, TrainingArguments, argv=argv)
+    publish.begin(arguments)
     set_seed(arguments.seed)
     with arguments.main_process_first(desc="building the data"):
         gdtb, documents, posts = load("gdtb"), load("gdtb", "documents")["train"], read_labelled_posts()
@@ -186,6 +188,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             results={"validation": score()},
         )
         remove_checkpoints(arguments.output_dir)
+        publish.finish(arguments)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import sys
 
+from training import publish
 from training.recipe import parse_recipe
 
 from .recipe import SATokERecipe
@@ -7,6 +8,10 @@ from .run import run
 
 if __name__ == "__main__":
     try:
-        run(*parse_recipe(SATokERecipe))
+        recipe, hub = parse_recipe(SATokERecipe, publish.HubArguments)
+        hub.output_dir = recipe.output_dir
+        publish.begin(hub, starts=[recipe.encoder] if recipe.input_vectors == "encoder" else [])
+        run(recipe)
+        publish.finish(hub)
     except (ValueError, OSError) as error:
         sys.exit(f"Error: {error}")

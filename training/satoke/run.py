@@ -8,6 +8,7 @@ import torch
 
 from modeling_discre.evaluation import score_senses
 from modeling_discre.models.modeling_satoke import SATokEForSequenceClassification
+from training.provenance import sources_of
 from training.runs import write_facts
 
 from .classifying import classifier_config, classify, train_classifier
@@ -54,5 +55,7 @@ def run(recipe: SATokERecipe) -> None:
         "cpu_seconds": round(time.process_time() - cpu_started),
         "threads": torch.get_num_threads(),
     }
-    write_facts(folder, recipe=recipe.facts(), data=data, results=results, cost=cost)
+    inherited = sources_of(recipe.encoder) if recipe.input_vectors == "encoder" else ()
+    sources = sorted({"gum" if recipe.corpus == "gdtb" else "user", *inherited})
+    write_facts(folder, model="satoke", sources=sources, recipe=recipe.facts(), data=data, results=results, cost=cost)
     print(f"Saved to {folder}.")

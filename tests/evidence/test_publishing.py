@@ -1,0 +1,138 @@
+import json
+import re
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from huggingface_hub import ModelCard
+from transformers import AutoModelForSequenceClassification, pipeline
+
+from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
+from training import classifier, discre, publish, tagger
+from training.cards import card_for
+from training.experiments.results import ROOT
+from training.provenance import licence
+from training.runs import write_facts
+
+TEXTS = ["I skipped the gym cuz my knee hurts", "hello"]
+
+
+def run_example(card):
+    exec(re.search(r"```python\n(.*?)```", card, re.DOTALL)[1], {})
+
+
+def test_the_bundled_checkpoint_loads_back_with_the_same_outputs(hub, capsys):
+    before = sorted(Path(DEFAULT_CHECKPOINT).iterdir())
+    publish.main(["default", "owner/discre", "--private"])
+    files, ours, theirs = hub.repos["models", "owner/discre"], load_parser(), load_parser("owner/discre")
+    assert theirs(TEXTS) == ours(TEXTS)
+    np.testing.assert_array_equal(theirs.embed(TEXTS), ours.embed(TEXTS))
+    assert files["model.safetensors"] == Path(DEFAULT_CHECKPOINT, "model.safetensors").read_bytes()
+    assert ("models", "owner/discre") in hub.private and sorted(Path(DEFAULT_CHECKPOINT).iterdir()) == before
+    for reference in json.loads(files["config.json"])["auto_map"].values():
+        assert f"{reference.split('.')[0]}.py" in files
+
+    card = ModelCard(files["README.md"].decode())
+    assert card.data.license == "cc-by-nc-sa-4.0" and "Non-commercial" in card.text and card.data.eval_results
+    assert 'model="owner/discre"' in card.text
+    run_example(card.text)
+    assert "Contingency" in capsys.readouterr().out
+
+
+def test_a_trainer_uploads_once_and_only_the_model(hub, fine_tune, encoder, tmp_path):
+    folder = tmp_path / "mine"
+    folder.mkdir()
+    for name in ("posts.json", "notes.txt", "training_args.bin"):
+        (folder / name).write_text("private")
+    fine_tune(encoder, folder, "--push_to_hub", "--num_train_epochs", 1)
+    assert sum("/commit/" in path for _, path in hub.requests) == 1
+    model = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
+    assert set(hub.repos["models", "owner/mine"]) == {*model, "README.md", "training_facts.json"}
+    ours, theirs = (pipeline("text-classification", model=name) for name in (str(folder), "owner/mine"))
+    assert theirs(TEXTS) == ours(TEXTS)
+
+
+def test_a_processor_alone_is_published(hub, tmp_path, capsys):
+    DiscREProcessor.from_pretrained(DEFAULT_CHECKPOINT).save_pretrained(tmp_path / "tagger")
+    publish.publish(tmp_path / "tagger", "owner/tagger")
+    run_example(hub.repos["models", "owner/tagger"]["README.md"].decode())
+    assert "cuz my knee hurts" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("run", ["tuned_encoder", "tuned_discre"])
+def test_a_classifiers_card_has_a_working_example(request, run, monkeypatch, capsys):
+    folder = request.getfixturevalue(run)
+    monkeypatch.chdir(folder.parent)
+    capsys.readouterr()
+    run_example((folder / "README.md").read_text())
+    assert re.search("reason|contrast", capsys.readouterr().out)
+
+
+def test_the_bundled_card_has_a_working_example(capsys):
+    run_example((ROOT / "model_cards" / "discre.md").read_text(encoding="utf-8"))
+    assert "Contingency" in capsys.readouterr().out
+
+
+def test_training_on_causality_is_refused_before_it_starts(hub, tmp_path):
+    recipe = str(ROOT / "training" / "recipes" / "bert_causality.yaml")
+    with pytest.raises(ValueError, match="state no licence"):
+        classifier.main([recipe, "--use_cpu", "--model", str(tmp_path), "--push_to_hub"])
+    assert not hub.requests
+
+
+def test_the_refusal_follows_the_weights(hub, fine_tune, encoder, checkpoint, tmp_path):
+    start = shutil.copytree(encoder, tmp_path / "start")
+    write_facts(start, sources=["causality"])
+    child = fine_tune(start, tmp_path / "child", "--max_steps", 1)
+    AutoModelForSequenceClassification.from_pretrained(child).save_pretrained(tmp_path / "copy")  # without its facts
+    for folder in (child, tmp_path / "copy"):
+        with pytest.raises(ValueError, match="causality posts"):
+            publish.publish(folder, "owner/model")
+    with pytest.raises(ValueError, match="causality posts"):
+        discre.main(["--use_cpu", "--output_dir", str(tmp_path / "run"), "--teachers", str(child), "--push_to_hub"])
+    assert not hub.requests and "Not for sharing" in (child / "README.md").read_text()
+
+
+def test_a_bad_id_stops_a_trainer_at_once(hub, tmp_path):
+    with pytest.raises(ValueError, match="Repo id"):
+        tagger.main(["--use_cpu", "--output_dir", str(tmp_path), "--push_to_hub", "--hub_model_id", "a/b/c"])
+
+
+def test_a_failed_upload_names_the_cure(hub, tuned_encoder):
+    with pytest.raises(OSError, match="hf auth login"):
+        publish.publish(tuned_encoder, "owner/model", token="hf_wrong")
+    hub.repos["models", "owner/open"] = {}
+    with pytest.raises(OSError, match="already public"):
+        publish.publish(tuned_encoder, "owner/open", private=True)
+    assert not any(hub.repos.values())
+
+
+def test_a_card_of_ones_own_is_kept(hub, tuned_encoder, tmp_path):
+    folder = shutil.copytree(tuned_encoder, tmp_path / "model")
+    (folder / "README.md").write_text("# My words\n")
+    arguments = SimpleNamespace(output_dir=folder, push_to_hub=True, hub_model_id="owner/m", hub_private_repo=None)
+    publish.begin(arguments)
+    publish.finish(arguments)
+    assert hub.repos["models", "owner/m"]["README.md"] == (folder / "README.md").read_bytes() == b"# My words\n"
+
+
+def test_a_checkpoint_without_facts_claims_nothing(checkpoint):
+    card = ModelCard(card_for(checkpoint, "owner/model"))
+    assert card.data.license == "other" and not card.data.eval_results and "not recorded" in card.text
+
+
+@pytest.mark.parametrize(
+    ("sources", "name", "non_commercial"),
+    [
+        (["wnut17"], "cc-by-4.0", False),
+        (["wnut17", "ewt"], "cc-by-sa-4.0", False),
+        (["ewt", "gum"], "cc-by-nc-sa-4.0", True),
+        (["user", "dimlex"], "other", True),
+        (["user"], "other", False),
+    ],
+)
+def test_the_licence_is_the_strictest_of_the_datas(sources, name, non_commercial):
+    found = licence(sources)
+    assert (found.name, "Non-commercial" in found.statement) == (name, non_commercial)

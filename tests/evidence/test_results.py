@@ -1,0 +1,110 @@
+import json
+import shutil
+
+import pytest
+from huggingface_hub import ModelCard
+
+from modeling_discre import DEFAULT_CHECKPOINT
+from modeling_discre.runs.job import checkpoint_fingerprint
+from training.cards import facts_of, render_card
+from training.experiments import rendering, report, verdicts
+from training.experiments.layout import TABLES
+from training.experiments.measures import measure
+from training.experiments.results import RESULTS, ROOT, read_rows, store_row
+from training.runs import read_facts, write_facts
+
+
+def store(folder, table, row, **values):
+    measures = {name: measure(value, [value - 0.01, value + 0.01]) for name, value in values.items()}
+    store_row(table, row, {"measures": measures}, folder)
+
+
+def line(text, start):
+    return next(line for line in text.splitlines() if line.startswith(f"| {start}"))
+
+
+def test_the_docs_and_cards_agree_with_the_results():
+    stale = [str(path) for path, text in report.documents().items() if path.read_text(encoding="utf-8") != text]
+    assert not stale, "run: python -m training.experiments.report"
+
+
+def test_a_changed_result_is_noticed(tmp_path):
+    results = shutil.copytree(RESULTS, tmp_path / "results")
+    store(results, "gdtb", "lookup", level1=0.123)
+    changed = {path.name for path, text in report.documents(results).items() if ".123 (.113, .133)" in text}
+    assert {"results.md", "bert_gdtb.md"} <= changed
+
+
+def test_the_default_rows_are_the_bundled_checkpoints():
+    fingerprint = checkpoint_fingerprint(DEFAULT_CHECKPOINT)
+    stale = [
+        (table, name)
+        for table in (*TABLES, "attention", "neighbours")
+        for name, row in read_rows(table).items()
+        if name.split(".")[0] == "default" and row["fingerprint"] != fingerprint
+    ]
+    assert not stale, "run the tables with --rows 'default*', then the figures and the report"
+
+
+def test_every_table_is_shown_and_every_picture_exists():
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    assert all(page.count(f"<!-- results:{name} -->") == 1 for name in TABLES)
+    for picture in page.split("](figures/")[1:]:
+        assert (ROOT / "docs" / "figures" / picture.split(")")[0]).is_file()
+
+
+def test_the_headline_judges_unrounded_figures_against_the_best_baseline(tmp_path):
+    store(tmp_path, "gdtb", "default", level1=0.82, explicit=0.8899, calibration_error=0.06, level2=0.7)
+    store(tmp_path, "gdtb", "lookup", level1=0.7)
+    store(tmp_path, "gdtb_probes", "bert", level1=0.75)
+    store(tmp_path, "gdtb_probes", "paper", level1=0.79)
+    rates = {"DiscRE": 590, "bert-base": 10, "MiniLM-L6": 80}
+    (tmp_path / "speed.json").write_text(json.dumps({"format_version": 1, "posts_per_second": rates}))
+    text = verdicts.headline(tmp_path)
+    assert ".750 bert-base, frozen" in line(text, "GDTB") and line(text, "GDTB").endswith("| the first part |")
+    assert "≥ .81 and" in text and line(text, "Level 2").endswith("| yes |") and "not run" in line(text, "Implicit")
+    assert all(line(text, start).endswith("| no |") for start in ("Explicit", "Calibration", "Posts"))
+    store(tmp_path, "gdtb", "bert_finetuned", level1=0.83)
+    assert line(verdicts.headline(tmp_path), "GDTB").endswith("| no |")
+
+
+def test_a_claim_needs_intervals_that_do_not_overlap(tmp_path):
+    for row, value in {"paper": 0.7, "default": 0.6, "bert": 0.65, "minilm": 0.69}.items():
+        store(tmp_path, "gdtb_probes", row, macro_f1=value)
+    lines = verdicts.claims(tmp_path).splitlines()
+    assert lines[2].endswith("| holds (+.050) | fails (-.050) |") and "| not shown (+.010) |" in lines[3]
+
+
+def test_a_card_shows_only_rows_of_its_own_weights(checkpoint, tmp_path):
+    facts = facts_of(checkpoint)
+    for row, fingerprint, value in (("mine", facts["fingerprint"], 0.777), ("default", "another", 0.888)):
+        store_row("gdtb", row, {"fingerprint": fingerprint, "measures": {"level1": measure(value)}}, tmp_path)
+    store(tmp_path, "gdtb", "lookup", level1=0.555)
+    card = ModelCard(render_card(facts, "owner/model", tmp_path))
+    assert ".777" in card.text and ".555" in card.text and ".888" not in card.text
+    assert [(entry.metric_type, entry.metric_value) for entry in card.data.eval_results] == [("level1", 0.777)]
+
+
+def test_finished_runs_fill_the_fine_tuned_row(tuned_encoder, tmp_path):
+    folder, results = shutil.copytree(tuned_encoder, tmp_path / "bert_gdtb"), tmp_path / "results"
+    assert "not run" in line(rendering.table("gdtb", results), "bert-base, fine-tuned")
+    for level, scores in ((2, {"level1": 0.1, "level2": 0.6}), (1, {"level1": 0.8})):
+        recipe = {"model": "google-bert/bert-base-uncased", "data": "gdtb", "level": level}
+        found = {"test": {name: measure(value) for name, value in scores.items()}}
+        write_facts(folder, **read_facts(folder) | {"recipe": recipe, "results": found})
+        report.add_run(folder, results=results)
+    assert line(rendering.table("gdtb", results), "bert-base, fine-tuned").split(" | ")[1:5] == [".800", "", "", ".600"]
+    card = report.documents(results)[ROOT / "model_cards" / "bert_gdtb.md"]
+    assert ".800" in card and "has not been trained" not in card
+    with pytest.raises(OSError, match="no finished run"):
+        report.add_run(tmp_path / "missing", results=results)
+
+
+def test_bad_blocks_and_newer_files_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="no block of results called sped"):
+        report.filled("<!-- results:sped -->\n<!-- /results:sped -->")
+    with pytest.raises(ValueError, match="has no end"):
+        report.filled("<!-- results:speed -->\nMore words")
+    (tmp_path / "gdtb.json").write_text('{"format_version": 2}')
+    with pytest.raises(ValueError, match="Upgrade"):
+        store(tmp_path, "gdtb", "lookup", level1=0.5)

@@ -1,0 +1,106 @@
+"""Which rows and columns each table has, and the DiscRE paper's own figures."""
+
+from typing import NamedTuple
+
+from modeling_discre.models.senses import CLASSES
+
+ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2", "bert": "google-bert/bert-base-uncased"}
+FINETUNED = "bert_finetuned"
+NAMES = {
+    "majority": "Majority",
+    "lookup": "Lookup",
+    "length": "Length",
+    "ngrams": "N-grams",
+    "minilm": "MiniLM-L6, frozen",
+    "bert": "bert-base, frozen",
+    FINETUNED: "bert-base, fine-tuned",
+    "paper": "DiscRE, paper's recipe",
+    "default": "DiscRE, default",
+}
+# A checkpoint's rows are NAME and NAME.VARIANT.
+VARIANTS = {
+    "untrained": "{}, untrained",
+    "all": "{} + ALL",
+    "son": "ALL alone, after Son et al. 2018",
+    "rules": "{}, rule segmenter",
+}
+
+
+class Table(NamedTuple):
+    title: str
+    columns: dict[str, str]  # each measure's heading
+    baselines: tuple[str, ...]
+    variants: tuple[str, ...] = ("untrained", "")  # of each checkpoint; "" is the checkpoint itself
+    published: dict[str, tuple[float | None, ...]] = {}  # the paper's rows, in the order of the columns
+
+    def rows(self, checkpoints: tuple[str, ...] = ("paper", "default")) -> list[str]:
+        rows = [f"{name}.{variant}".rstrip(".") for name in checkpoints for variant in self.variants]
+        # ALL alone is the same for any checkpoint but for its tagger, and the paper's recipe has the rules already.
+        repeats = {"paper.rules", *(f"{name}.son" for name in checkpoints if name != "paper")}
+        return [*self.baselines, *(row for row in rows if row not in repeats)]
+
+
+def row_title(row: str) -> str:
+    name, _, variant = row.partition(".")
+    return VARIANTS.get(variant, "{}").format(NAMES.get(name, name))
+
+
+_PROBES = ("majority", "lookup", "length", "ngrams", *ENCODERS)
+_PER_CLASS = {name: name for name in CLASSES}
+_BY_TYPE = {"explicit": "Explicit", "implicit": "Implicit"}
+_FOUR_WAY = {**_PER_CLASS, "level1": "Accuracy", "macro_f1": "Macro F1", **_BY_TYPE}
+_TWEETS = {**_PER_CLASS, "None": "None", "micro_f1": "Micro F1", "macro_f1": "Macro F1"}
+_RANKED = {"auc": "ROC AUC", "positive_f1": "F1 of the positive class"}
+_RELATIONS = {
+    "level1": "Level 1",
+    **_BY_TYPE,
+    "level2": "Level 2",
+    "calibration_error": "Calibration error",
+    "pair_connective_f1": "Connective F1, pairs",
+    "document_connective_f1": "Connective F1, documents",
+}
+_TABLE_1: dict[str, tuple[float | None, ...]] = {
+    "Paper, on PDTB 2: InferSent": (0.738, 0.604, 0.726, 0.670, 0.693, 0.685, None, None),
+    "Paper, on PDTB 2: BERT": (0.746, 0.612, 0.748, 0.724, 0.714, 0.708, None, None),
+    "Paper, on PDTB 2: DiscRE": (0.768, 0.598, 0.768, 0.736, 0.726, 0.718, None, None),
+}
+
+TABLES = {
+    "gdtb": Table("GDTB test", _RELATIONS, ("majority", "lookup", "ngrams", FINETUNED)),
+    "gentle": Table("GENTLE", _RELATIONS, ("majority", "lookup", "ngrams", FINETUNED)),
+    "tweets": Table(
+        "Model-labelled test tweets, from raw text",
+        {**_TWEETS, "explicit_macro_f1": "Macro F1, explicit only", "connective_f1": "Connective F1"},
+        ("majority", "lookup"),
+        ("untrained", "rules", ""),
+    ),
+    "tagger": Table("ARK test tweets", {"pos_accuracy": "Tag accuracy", "verb_f1": "F1 of verbs"}, (), ("",)),
+    "gdtb_probes": Table("GDTB test, frozen vectors", _FOUR_WAY, _PROBES, published=_TABLE_1),
+    "pdtb_probes": Table("PDTB section 23, frozen vectors", _FOUR_WAY, _PROBES, published=_TABLE_1),
+    "causal_explanations": Table(
+        "Causal explanations",
+        {"weighted_f1": "Weighted F1, the paper's split", "tenfold_weighted_f1": "Weighted F1, 10-fold"},
+        (*_PROBES, FINETUNED),
+        ("son", "untrained", "", "all"),
+        {
+            "Paper: Son et al. 2018": (0.791, None),
+            "Paper: InferSent": (0.709, None),
+            "Paper: BERT": (0.746, None),
+            "Paper: BERT, fine-tuned": (0.789, None),
+            "Paper: DiscRE": (0.752, None),
+            "Paper: DiscRE + ALL": (0.807, None),
+        },
+    ),
+    "tweet_probes": Table(
+        "Model-labelled test tweets, frozen vectors",
+        _TWEETS,
+        _PROBES,
+        published={
+            "Paper, on its own tweets: InferSent": (0.566, 0.390, 0.324, 0.111, 0.867, 0.719, 0.452),
+            "Paper, on its own tweets: BERT": (0.426, 0.412, 0.086, 0.000, 0.857, 0.706, 0.316),
+            "Paper, on its own tweets: DiscRE": (0.591, 0.478, 0.400, 0.421, 0.883, 0.758, 0.554),
+        },
+    ),
+    "counterfactuals": Table("Counterfactuals", _RANKED, _PROBES),
+    "dissonance": Table("Dissonance", _RANKED, _PROBES),
+}

@@ -1,0 +1,35 @@
+"""The baselines that need no classifier: the majority label, and connective or keyword lookup."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from modeling_discre.evaluation import sense_at_level
+from modeling_discre.models.documents import Text, join_pair
+from training.scores import keywords_found
+
+from .tasks import Task
+
+
+def commonest_senses(task: Task, rows: np.ndarray, level: int, by_connective: bool) -> list[str]:
+    """The most frequent training sense: of all, or of the relation's gold connective, with one entry for implicit."""
+
+    def key(row: Mapping[str, Any]) -> str:
+        return (row["connective"] or "").lower() if by_connective and row["relation_type"] == "Explicit" else ""
+
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for row in task.take(task.splits["train"]):
+        counts[key(row)].update(filter(None, (sense_at_level(sense, level) for sense in row["senses"])))
+    overall = sum(counts.values(), Counter[str]())
+    return [(counts[key(row)] or overall).most_common(1)[0][0] for row in task.take(rows)]
+
+
+def keyword_classes(text: Text) -> set[str]:
+    return {name for _, name in keywords_found(text if isinstance(text, str) else join_pair(*text)[0])}
+
+
+def has_keyword(inputs: Sequence[Text], name: str) -> np.ndarray:
+    """1 for a text with one of the paper's keywords for a class, else -1, as an SVM would give it."""
+    return np.array([1.0 if name in keyword_classes(text) else -1.0 for text in inputs])

@@ -1,0 +1,85 @@
+"""The stored results as Markdown tables."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .layout import TABLES, row_title
+from .results import Measure, read_results, read_rows
+
+NOT_RUN = "not run"
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows])
+
+
+def number(value: float) -> str:
+    return f"{value:.3f}".removeprefix("0")
+
+
+def cell(found: Measure | None) -> str:
+    if not found:
+        return ""
+    interval = f" ({', '.join(map(number, found['interval']))})" if "interval" in found else ""
+    return number(found["value"]) + interval
+
+
+def stored(table: str, row: str, name: str, results: Path) -> Measure | None:
+    return read_rows(table, results).get(row, {}).get("measures", {}).get(name)
+
+
+def table(name: str, results: Path, checkpoint: str | None = None) -> str:
+    """With `checkpoint`, as a card has it: only the baselines and that checkpoint's own rows."""
+    layout, rows = TABLES[name], read_rows(name, results)
+    if checkpoint is None:
+        order = [*layout.rows(), *rows]
+    else:
+        order = [*layout.baselines, *(row for row in layout.rows((checkpoint,)) if row in rows)]
+    lines = [
+        [row_title(row), *(cell(rows[row]["measures"].get(key)) for key in layout.columns)]
+        if row in rows
+        else [row_title(row), NOT_RUN, *[""] * (len(layout.columns) - 1)]
+        for row in dict.fromkeys(order)
+    ]
+    for title, values in layout.published.items() if checkpoint is None else ():
+        lines.append([f"*{title}*", *("" if value is None else f"*{number(value)}*" for value in values)])
+    return markdown(["", *layout.columns.values()], lines)
+
+
+def speed(results: Path) -> str:
+    run = read_results("speed", results)
+    if not run:
+        return f"Speed: {NOT_RUN}."
+    rates = run["posts_per_second"]
+    lines = ([name, f"{rate:,.1f}", f"{rate / rates['bert-base']:.1f}"] for name, rate in rates.items())
+    method = (
+        f"{run['posts']:,} tweets from raw text to vectors, in one run. Threads: {run['threads']}. {run['hardware']}."
+    )
+    return f"{markdown(['', 'Posts a second', 'Times bert-base'], lines)}\n\n{method}"
+
+
+def attention(results: Path) -> str:
+    rows = read_rows("attention", results)
+    groups = dict.fromkeys(group for row in rows.values() for group in row["measures"])
+    header = [f"{row_title(name)}: {title}" for name in rows for title in ("words", "weight", "against even")]
+
+    def cells(found: Measure | None) -> list[str]:
+        return [f"{found['words']:,}", cell(found), f"{found['against_even']:.2f}"] if found else [""] * 3
+
+    lines = (
+        [group, *(text for row in rows.values() for text in cells(row["measures"].get(group)))] for group in groups
+    )
+    return markdown(["", *header], lines) if rows else f"Attention: {NOT_RUN}."
+
+
+def neighbours(results: Path) -> str:
+    rows = read_rows("neighbours", results)
+    groups = list(dict.fromkeys(group for row in rows.values() for group in row["measures"]))
+    lines = ([group, *(cell(row["measures"].get(group)) for row in rows.values())] for group in groups)
+    return markdown(["", *map(row_title, rows)], lines) if rows else f"Neighbours: {NOT_RUN}."
+
+
+def pictures(figure: str, results: Path) -> str:
+    """The links to a figure, for each checkpoint that it was drawn for."""
+    rows = read_rows("attention" if figure == "attention" else "neighbours", results)
+    return "\n\n".join(f"![{row_title(name)}](figures/{figure}_{name}.png)" for name in rows) or f"Figure: {NOT_RUN}."

@@ -1,0 +1,37 @@
+"""The stored results: a JSON file for each table, in which each row can be replaced alone."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from modeling_discre.models.checkpoints import check_format_version
+
+FORMAT_VERSION = 1
+ROOT = Path(__file__).parents[2]
+RESULTS = ROOT / "model_cards" / "results"
+
+Measure = dict[str, Any]  # "value", and for most a 95% "interval"
+Measures = dict[str, Measure]
+Row = dict[str, Any]  # "measures", and what they were measured on, such as a checkpoint's "fingerprint"
+
+
+def read_results(name: str, folder: Path = RESULTS) -> dict[str, Any]:
+    """A results file; empty if it was never written."""
+    path = folder / f"{name}.json"
+    if not path.is_file():
+        return {}
+    results = json.loads(path.read_text(encoding="utf-8"))
+    check_format_version(results["format_version"], FORMAT_VERSION, path.name)
+    return results
+
+
+def read_rows(table: str, folder: Path = RESULTS) -> dict[str, Row]:
+    return read_results(table, folder).get("rows", {})
+
+
+def store_row(table: str, name: str, row: Row, folder: Path = RESULTS) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = dict(sorted({**read_rows(table, folder), name: row}.items()))
+    partial = folder / f"{table}.partial"
+    partial.write_text(json.dumps({"format_version": FORMAT_VERSION, "rows": rows}, indent=1) + "\n", encoding="utf-8")
+    partial.replace(folder / f"{table}.json")

@@ -1,0 +1,65 @@
+"""The labelled tasks, in the form that the probes and the fine-tuned baselines share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dataset_scripts import load
+from modeling_discre.evaluation import is_scored, sense_at_level
+from modeling_discre.formats.corpora import argument_pair
+from modeling_discre.models.documents import Text
+from modeling_discre.models.senses import CLASSES
+
+LABELLED_TEXTS = ("causal_explanations", "counterfactuals", "dissonance")
+
+
+@dataclass
+class Task:
+    """The rows of all splits, end to end."""
+
+    rows: list[Mapping[str, Any]]
+    inputs: list[Text]
+    labels: list[str]
+    targets: np.ndarray  # an index into `labels` for each row; for tweets, [rows, labels] of 0 and 1
+    splits: dict[str, np.ndarray]  # the indices of each split's rows
+
+    def take(self, indices: Sequence[int] | np.ndarray) -> list[Mapping[str, Any]]:
+        return [self.rows[index] for index in indices]
+
+
+def end_to_end(splits: Mapping[str, Any]) -> tuple[list[Any], dict[str, np.ndarray]]:
+    rows, indices = [], {}
+    for name, split in splits.items():
+        first = len(rows)
+        rows += split
+        indices[name] = np.arange(first, len(rows))
+    return rows, indices
+
+
+def relation_task(dataset: Mapping[str, Any], level: int = 1) -> Task:
+    """Explicit and implicit relations as two strings. A row's target is its first sense that reaches the level."""
+
+    def sense(row: Mapping[str, Any]) -> str | None:
+        return next(filter(None, (sense_at_level(name, level) for name in row["senses"])), None)
+
+    rows, splits = end_to_end(
+        {name: [row for row in split if is_scored(row) and sense(row)] for name, split in dataset.items()}
+    )
+    labels, targets = np.unique([str(sense(row)) for row in rows], return_inverse=True)
+    return Task(rows, [argument_pair(row) for row in rows], labels.tolist(), targets, splits)
+
+
+def text_task(name: str) -> Task:
+    """One of `LABELLED_TEXTS`. Dissonance is a task over pairs."""
+    dataset = load(name)
+    rows, splits = end_to_end(dataset)
+    inputs = [(row["arg1"], row["arg2"]) if "arg1" in row else row["text"] for row in rows]
+    return Task(rows, inputs, dataset["train"].features["label"].names, np.array([r["label"] for r in rows]), splits)
+
+
+def tweet_task() -> Task:
+    rows, splits = end_to_end(load("twitter_relations", "model_labelled"))
+    targets = np.array([[name in row["classes"] for name in CLASSES] for row in rows], dtype=int)
+    return Task(rows, [row["text"] for row in rows], list(CLASSES), targets, splits)

@@ -1,0 +1,20 @@
+# The fine-tuned baseline, with settings from the range that BERT's authors advise. The dev split picks the epoch.
+output_dir: runs/bert_gdtb
+model: google-bert/bert-base-uncased
+data: gdtb
+max_length: 256
+
+num_train_epochs: 4
+per_device_train_batch_size: 32
+learning_rate: 3.0e-5
+warmup_steps: 0.1 # a tenth of the steps
+weight_decay: 0.01
+
+eval_strategy: epoch
+save_strategy: epoch
+logging_strategy: epoch
+save_total_limit: 2
+load_best_model_at_end: true
+metric_for_best_model: score
+per_device_eval_batch_size: 32
+dataloader_pin_memory: false
