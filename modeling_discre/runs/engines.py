@@ -17,6 +17,8 @@ from ..formats.posts import Posts
 from .job import Job, ModelFacts, Piece, describe_model, work
 
 _CONNECT_SECONDS = 15
+# Ctrl-C reaches every process of the terminal. The command stops its workers itself, without their tracebacks.
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 _WORKER_LOCK = threading.Lock()  # a worker's threads share one model
 
 
@@ -75,6 +77,7 @@ class DaskEngine:
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # its health routes would take port 8787
                 silence_logs=logging.CRITICAL,
+                preload=[_IGNORE_CTRL_C],
             )
             target = {"address": stack.enter_context(cluster)}
         else:

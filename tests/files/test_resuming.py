@@ -177,4 +177,4 @@ def test_progress_knows_the_share_of_a_file(parser, write_posts):
     write_posts(20_000)
     shares = []
     parse_corpus("posts.csv", "a.csv", progress=lambda done, share: shares.append(share))
-    assert shares == sorted(shares) and shares[0] < 0.5 and shares[-1] == 1
+    assert shares == pytest.approx([step / 10 for step in range(1, 11)], abs=0.03) and shares[-1] == 1

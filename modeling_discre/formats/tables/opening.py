@@ -163,7 +163,7 @@ def _read_file(name: str, file: Any, expected: Collection[str], options: ReadOpt
         table = read_delimited(name, text, expected, options, tabs=kind == "tsv")
     table.notes[:0] = text.notes
     if file.seekable() and (size := os.path.isfile(name) and os.path.getsize(name)):
-        table.fraction_read = lambda: file.tell() / size
+        table.fraction_read = lambda: (file if content.compressed else content.stream).tell() / size
     return table
 
 

@@ -38,6 +38,7 @@ class _Replay(io.RawIOBase):
 
     def __init__(self, head: bytes, rest: Any) -> None:
         self.head, self.rest = io.BytesIO(head), rest
+        self.given = 0
 
     def readable(self) -> bool:
         return True
@@ -45,7 +46,11 @@ class _Replay(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self.head.read(len(buffer)) or self.rest.read(len(buffer))
         buffer[: len(data)] = data
+        self.given += len(data)
         return len(data)
+
+    def tell(self) -> int:
+        return self.given
 
 
 def _peek(stream: Any) -> Bytes:
