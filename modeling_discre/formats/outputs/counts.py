@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from .results import Record, sense_class
 
@@ -36,4 +37,5 @@ class Counts:
 
     @classmethod
     def from_json(cls, saved: dict) -> "Counts":
-        return cls(**saved | {name: Counter(value) for name, value in saved.items() if isinstance(value, dict)})
+        values: dict[str, Any] = {name: Counter(n) if isinstance(n, dict) else n for name, n in saved.items()}
+        return cls(**values)
