@@ -17,3 +17,10 @@ test: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt torch
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+# Rebuilds the bundled checkpoint from public sources. It needs spaCy's en_core_web_lg.
+default-model: .venv/installed
+	$(BIN)/accelerate launch -m training.tagger training/recipes/tagger.yaml
+	$(BIN)/accelerate launch -m training.discre training/recipes/discre_pretrain.yaml
+	$(BIN)/accelerate launch -m training.discre training/recipes/discre_default.yaml
+	$(BIN)/python -m training.bundle runs/discre_default

@@ -9,7 +9,7 @@ EXTRAS = {
 }
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
-    *("build", "hypothesis", "mypy", "pytest", "ruff", "types-PyYAML", "types-regex"),
+    *("build", "hypothesis", "mypy", "pytest", "ruff", "setuptools>=77", "types-PyYAML", "vaderSentiment"),
 ]
 
 setup(
@@ -27,11 +27,11 @@ setup(
         "accelerate>=1.16",  # the oldest tested with transformers 5.27
         "datasets>=5.2",  # the builders follow its 5.x cache layout
         "evaluate>=0.4.6",  # the first that works with huggingface_hub 1 and later
+        "filelock",
         "numpy",
         "openpyxl",
         "pyarrow",
         "pyyaml",
-        "regex",
         "rich",
         "safetensors",
         "scikit-learn>=1.6",  # estimator tags

@@ -16,7 +16,7 @@ EXTRAS = {
     "pair_hidden_size": 7,
     "detect_relations": True,
     "sense_loss": "categorical",
-    "message_pooling": "mean_and_max",
+    "message_pooling": "full",
 }
 
 

@@ -50,6 +50,7 @@ def build_model(start: StartArguments, settings: dict[str, Any]) -> tuple[DiscRE
         )
         edges = [tokenizer.cls_token_id, tokenizer.sep_token_id]
         settings = {**settings, "encoder_config": AutoConfig.from_pretrained(start.encoder), "encoder_edge_ids": edges}
+    settings = {**settings, "syntax_size": processor.tagger.syntax_size}
     config = DiscREConfig(senses=HIERARCHIES[start.hierarchy], vocab_size=len(processor.vocabulary), **settings)
     model = DiscREForPreTraining(config)
     # Pretrained weights go in after construction, which would overwrite them.

@@ -39,12 +39,13 @@ class DataArguments:
     meaning_encoder: str | None = _option(None, "A sentence encoder whose vectors the message vector must predict.")
     meaning_posts: int = _option(50_000, "How many of the unlabelled posts get such a vector.")
     meaning_weight: float = _option(1.0, "The weight of that loss.")
-    wording_weight: float = _option(0.0, "The weight of predicting a post's frequent words and word pairs.")
+    wording_weight: float = _option(0.0, "The weight of predicting a post's frequent words and phrases.")
     calibrate: bool = _option(False, "Fit the temperature and the relation threshold on the dev sets.")
     patience: int = _option(5, "Evaluations without a better dev score before training stops.")
 
 
-_SET_BY_TRAINER = {"format_version", "senses", "vocab_size", "meaning_size", "encoder_config", "encoder_edge_ids"}
+_SET_BY_TRAINER = {"format_version", "senses", "vocab_size", "meaning_size", "syntax_size"}
+_SET_BY_TRAINER |= {"encoder_config", "encoder_edge_ids"}
 # Every other field of DiscREConfig. None leaves it as it is.
 NetworkArguments = make_dataclass(
     "NetworkArguments",

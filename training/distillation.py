@@ -10,12 +10,14 @@ from tqdm.auto import tqdm
 
 from modeling_discre import load_parser
 from modeling_discre.models.modeling_discre import IGNORE
-from modeling_discre.models.vocabulary import FREQUENT_WORDS, UNKNOWN_ID
+from modeling_discre.models.vocabulary import FREQUENT_WORDS, SPECIAL_WORDS
 
 from .discre_data import Example
 from .encoder_features import encoder_features
 
-SENTENCE_SIZE, WORDING_SIZE = 128, 768
+SENTENCE_SIZE, WORDING_SIZE = 128, 1024
+_FUNCTION_WORDS, _COMMON_WORDS = 200, 500  # ranks in the vocabulary
+_SAMPLE = 40_000  # the first posts fix the targets' axes, so that a later stage with fewer posts has the same ones
 _BATCH = 128
 
 
@@ -53,24 +55,31 @@ def _sentence_targets(examples: Sequence[Example], encoder: str) -> np.ndarray:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     reduced = np.zeros((len(vectors), SENTENCE_SIZE), np.float32)
     size = min(SENTENCE_SIZE, *vectors.shape)
-    reduced[:, :size] = PCA(size, random_state=0).fit_transform(vectors)
+    reduced[:, :size] = PCA(size, random_state=0).fit(vectors[:_SAMPLE]).transform(vectors)
     return reduced
 
 
+def _phrases(example: Example) -> set[tuple[int, ...]]:
+    """A post's frequent words, and its runs of two or three function words, such as "would have been"."""
+    ids = [word if word >= len(SPECIAL_WORDS) else FREQUENT_WORDS for word in example.document.ids[:, 0].tolist()]
+    ids = [
+        i if word[-1].isalpha() else FREQUENT_WORDS for i, word in zip(ids, example.document.words.words, strict=True)
+    ]
+    runs = (tuple(ids[start : start + size]) for size in (2, 3) for start in range(len(ids) - size + 1))
+    return {(word,) for word in ids if word < _COMMON_WORDS} | {run for run in runs if max(run) < _FUNCTION_WORDS}
+
+
 def _wording_targets(examples: Sequence[Example]) -> np.ndarray:
-    """Which of the most frequent words and word pairs each post has. Rarer ones weigh more."""
-    bags = []
-    for example in examples:
-        ids = [word if UNKNOWN_ID < word < FREQUENT_WORDS else 0 for word in example.document.ids[:, 0].tolist()]
-        bags.append({(word,) for word in ids if word} | {pair for pair in zip(ids, ids[1:], strict=False) if all(pair)})
-    counts = Counter(item for bag in bags for item in sorted(bag))
+    """Which of the most frequent phrases each post has. Rarer ones weigh more."""
+    bags = [_phrases(example) for example in examples]
+    counts = Counter(item for bag in bags[:_SAMPLE] for item in sorted(bag))
     columns = {item: column for column, (item, _) in enumerate(counts.most_common(WORDING_SIZE))}
     present = np.zeros((len(bags), WORDING_SIZE), np.float32)
     for row, bag in enumerate(bags):
         present[row, [columns[item] for item in bag if item in columns]] = 1
-    shares = present.mean(0)
+    shares = present[:_SAMPLE].mean(0)
     present -= shares
-    present /= np.maximum(shares, 1e-9) ** 0.25
+    present /= np.maximum(shares, 1e-9) ** 0.4
     return present
 
 

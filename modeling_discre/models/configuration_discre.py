@@ -13,7 +13,7 @@ _CHOICES = {
     "word_context": ("argument", "message"),
     "pooling": ("attention", "max", "both"),
     "sense_loss": ("binary", "categorical"),
-    "message_pooling": ("mean", "mean_and_max"),
+    "message_pooling": ("mean", "full"),
 }
 
 
@@ -35,8 +35,9 @@ class DiscREConfig(PreTrainedConfig):
         relation_threshold: The least probability at which a pair without a connective is reported.
         sense_loss: `binary` (a sigmoid for each sense) or `categorical` (a softmax for each level).
         temperature: Divides the logits before they become probabilities.
-        message_pooling: The `mean` of a message's relation vectors; `mean_and_max` appends the highest probability of
-            each sense and the maximum of the word states.
+        message_pooling: The `mean` of a message's relation vectors; `full` appends the highest probability of each
+            sense, the mean word state, the mean word vector and the tagger's summary of the syntax.
+        syntax_size: The width of that summary.
         meaning_size: Above 0, pretraining can also predict a vector of this size for each message.
         dropout, input_dropout, word_dropout: Rates on the arguments, on the word vectors, and of whole words.
         encoder_config: A Hugging Face encoder to use in place of the word vectors and their BiLSTM.
@@ -65,6 +66,7 @@ class DiscREConfig(PreTrainedConfig):
     sense_loss: str = "binary"
     temperature: float = 1.0
     message_pooling: str = "mean"
+    syntax_size: int = 384
     meaning_size: int = 0
     dropout: float = 0.3
     input_dropout: float = 0.0
@@ -103,4 +105,6 @@ class DiscREConfig(PreTrainedConfig):
         if self.message_pooling == "mean":
             return self.relation_feature_names
         senses = [f"max_{label}" for level in self.levels for label in level]
-        return self.relation_feature_names + senses + [f"words_{i}" for i in range(self.word_state_size)]
+        vectors = 0 if self.encoder_config else self.embedding_size
+        sizes = {"context": self.word_state_size, "words": vectors, "syntax": self.syntax_size}
+        return self.relation_feature_names + senses + [f"{part}_{i}" for part in sizes for i in range(sizes[part])]

@@ -5,16 +5,10 @@ from torch import nn
 from transformers import AutoModel
 
 from .configuration_discre import DiscREConfig
-from .recurrent import BiLSTM, dropout
+from .recurrent import BiLSTM, dropout, reduce_runs
 from .vocabulary import SPELLING_ROWS, UNKNOWN_ID
 
 MARKS = 8  # the sum of 1 for the first word of an argument, 2 for a word of a connective, and 4 in a given pair
-
-
-def reduce_runs(values: torch.Tensor, lengths: torch.Tensor, mode: str) -> torch.Tensor:
-    """The "max", "mean" or "sum" of each run of rows: [sum of lengths, size] to [runs, size]."""
-    rows = torch.arange(len(values), device=values.device)
-    return nn.functional.embedding_bag(rows, values, lengths.cumsum(0) - lengths, mode=mode)
 
 
 class WordEncoder(nn.Module):
@@ -31,7 +25,8 @@ class WordEncoder(nn.Module):
 
     def forward(
         self, ids: torch.Tensor, spelling: torch.Tensor, marks: torch.Tensor, lengths: torch.Tensor
-    ) -> torch.Tensor:
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each word's state, and the vector that went in."""
         if self.training and self.config.word_dropout:
             ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.config.word_dropout, UNKNOWN_ID)
         inputs = self.words(ids)
@@ -39,7 +34,7 @@ class WordEncoder(nn.Module):
             inputs = inputs + self.spelling(spelling)
         if self.marks is not None:
             inputs = inputs + self.marks(marks)
-        return self.lstm(dropout(inputs, self.config.input_dropout, self.training), lengths)
+        return self.lstm(dropout(inputs, self.config.input_dropout, self.training), lengths), inputs
 
 
 class SubwordEncoder(nn.Module):

@@ -13,8 +13,8 @@ from transformers.utils import ModelOutput
 from .checkpoints import SavesCode
 from .configuration_discre import DiscREConfig
 from .documents import RelationPrediction
-from .layers_discre import MARKS, ArgumentPooling, SubwordEncoder, WordEncoder, reduce_runs
-from .recurrent import BiLSTM, dropout
+from .layers_discre import MARKS, ArgumentPooling, SubwordEncoder, WordEncoder
+from .recurrent import BiLSTM, dropout, reduce_runs
 from .senses import CLASSES
 
 IGNORE = -100
@@ -134,6 +134,7 @@ class DiscREModel(DiscREPreTrainedModel):
         mark_ids: torch.Tensor,
         attention_mask: torch.Tensor,
         pair_ids: torch.Tensor,
+        syntax_features: torch.Tensor,
         subword_ids: torch.Tensor | None = None,
         output_attentions: bool | None = None,
         return_dict: bool | None = None,
@@ -147,9 +148,9 @@ class DiscREModel(DiscREPreTrainedModel):
 
         lengths = argument_words if config.word_context == "argument" else text_words
         if not config.encoder_config:
-            words = self.encoder(input_ids[is_word], spelling_ids[is_word], marks, lengths)
+            words, *vectors = self.encoder(input_ids[is_word], spelling_ids[is_word], marks, lengths)
         elif subword_ids is not None:
-            words = self.encoder(subword_ids[is_word], marks, lengths)
+            words, vectors = self.encoder(subword_ids[is_word], marks, lengths), []
         else:
             raise ValueError("This model has a Hub encoder. Use the processor that was saved with it.")
         pooled, weights = self.pooling(words, argument_words)
@@ -173,10 +174,11 @@ class DiscREModel(DiscREPreTrainedModel):
         text_pairs, only = mask.sum(1), arguments.index_select(0, first_argument)
         alone = torch.cat([only.new_zeros(len(only), senses.shape[1]), only, only], -1)
         message = torch.where(text_pairs[:, None] > 0, reduce_runs(relations, text_pairs, "mean"), alone)
-        if config.message_pooling == "mean_and_max":
+        if config.message_pooling == "full":
             present = senses if related is None else senses * torch.where(explicit, 1, related.sigmoid())[:, None]
-            maxima = reduce_runs(present, text_pairs, "max"), reduce_runs(words, text_words, "max")
-            message = torch.cat([message, *maxima], -1)
+            means = [reduce_runs(rows, text_words, "mean") for rows in (words, *vectors)]
+            syntax = syntax_features.to(message.dtype)
+            message = torch.cat([message, reduce_runs(present, text_pairs, "max"), *means, syntax], -1)
 
         attend = config.output_attentions if output_attentions is None else output_attentions
         if attend and weights is None:
@@ -217,7 +219,7 @@ class DiscREForPreTraining(DiscREPreTrainedModel):
     def __init__(self, config: DiscREConfig) -> None:
         super().__init__(config)
         self.discre = DiscREModel(config)
-        width = len(config.message_feature_names)
+        width = sum(not name.startswith("syntax_") for name in config.message_feature_names)  # what training can change
         self.meaning_head = nn.Linear(width, config.meaning_size) if config.meaning_size else None
         self.post_init()
 
@@ -247,7 +249,8 @@ class DiscREForPreTraining(DiscREPreTrainedModel):
             each = sense_loss(output.related_logits[..., None], related_labels[..., None].clamp(min=0), "binary")
             losses.append(_mean_where(each, related_labels != IGNORE))
         if meaning_labels is not None and self.meaning_head is not None:
-            errors = (self.meaning_head(output.message_embeddings) - meaning_labels).square().sum(-1)
+            predicted = self.meaning_head(output.message_embeddings[:, : self.meaning_head.in_features])
+            errors = (predicted - meaning_labels).square().sum(-1)
             losses.append(_mean_where(errors, meaning_labels.any(-1)))
         output = DiscREOutput(loss=sum(losses) if losses else None, **output)  # type: ignore[arg-type]
         return output.to_tuple() if return_dict is False else output

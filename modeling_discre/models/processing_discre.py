@@ -34,6 +34,7 @@ class DiscREDocument(Document):
     words: Words
     ids: np.ndarray  # [words, 4], from the vocabulary
     segmentation: Segmentation
+    syntax: np.ndarray | None = None  # from the tagger; a document that it has not read gets zeros
 
 
 def _words_or_placeholder(text: str, offset: int = 0) -> Words:
@@ -118,6 +119,7 @@ class DiscREProcessor(ProcessorMixin):
         for (text, spans, words, split), ids, tags in zip(read, encoded, tagged, strict=True):
             segmentation = segment(text, words, tags) if split is None else segment_given_pair(split, tags)
             documents.append(make_document(text, words, ids, segmentation, spans))
+            documents[-1].syntax = tags.syntax
         return documents
 
     def collate(self, documents: Sequence[DiscREDocument]) -> BatchFeature:
@@ -125,6 +127,7 @@ class DiscREProcessor(ProcessorMixin):
 
         `input_ids`, `attention_mask` and `mark_ids` are [texts, words], and `spelling_ids` is [texts, words, 3].
         `pair_ids` is [texts, most pairs, 3]: Arg1, Arg2 and the connective's first word, each -1 where there is none.
+        `syntax_features` is [texts, size]: the tagger's summary of each text.
         """
         if not documents:
             raise ValueError("There are no texts to encode. Give at least one.")
@@ -141,12 +144,15 @@ class DiscREProcessor(ProcessorMixin):
         marks[connectives] += 2
         ids = np.concatenate([document.ids for document in documents])
         pair_counts = np.array([len(document.pairs) for document in documents])
+        unread = np.zeros(self.tagger.syntax_size, np.float32)
+        syntax = np.stack([unread if document.syntax is None else document.syntax for document in documents])
         batch = {
             "input_ids": _padded(ids[:, 0], lengths, 0),
             "spelling_ids": _padded(ids[:, 1:], lengths, 0),
             "mark_ids": _padded(marks, lengths, 0),
             "attention_mask": _padded(np.ones(offset), lengths, 0),
             "pair_ids": _padded(np.array(pairs).reshape(-1, 3), pair_counts, -1),
+            "syntax_features": torch.from_numpy(syntax),
         }
         if self.subwords is not None:
             pieces = [_pieces(self.subwords, word) for document in documents for word in document.words.words]

@@ -58,6 +58,12 @@ def _run(lstm: nn.Module, inputs: torch.Tensor, plan: _Plan) -> torch.Tensor:
     return (torch.cat(states) if len(states) > 1 else states[0]).index_select(0, plan.cells)
 
 
+def reduce_runs(values: torch.Tensor, lengths: torch.Tensor, mode: str) -> torch.Tensor:
+    """The "max", "mean" or "sum" of each run of rows: [sum of lengths, size] to [runs, size]."""
+    rows = torch.arange(len(values), device=values.device)
+    return nn.functional.embedding_bag(rows, values, lengths.cumsum(0) - lengths, mode=mode)
+
+
 def dropout(inputs: torch.Tensor, rate: float, training: bool) -> torch.Tensor:
     """Ordinary dropout. On a CPU, uniform numbers are drawn several times faster than Bernoulli ones."""
     return inputs * torch.rand_like(inputs).ge_(rate).div_(1 - rate) if training and rate else inputs
