@@ -30,7 +30,7 @@ class DiscREVectorizer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> "DiscREVectorizer":
         """Loads the checkpoint, and records it in `fingerprint_`."""
-        vars(self).pop("_loaded", None)
+        self.__dict__.pop("_loaded", None)
         self.fingerprint_ = self._load()[1]
         return self
 

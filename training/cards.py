@@ -38,7 +38,7 @@ def is_generated(card: Path) -> bool:
 def facts_of(folder: Path) -> Facts:
     """A folder's record, with what its files add: the kind of model and its fingerprint."""
     path = folder / "config.json"
-    config = json.loads(path.read_bytes()) if path.is_file() else {"model_type": "tagger"}
+    config: dict[str, Any] = json.loads(path.read_bytes()) if path.is_file() else {"model_type": "tagger"}
     head = any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
     kind = "classifier" if head and config["model_type"] != "satoke" else config["model_type"]
     return {

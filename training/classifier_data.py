@@ -86,7 +86,7 @@ def _random_splits(rows: list[dict[str, Any]]) -> dict[Any, str]:
     by_label = defaultdict(list)
     for text, label in {row["input"]: row["label"] for row in rows}.items():
         by_label[label].append(text)
-    splits = {}
+    splits: dict[Any, str] = {}
     for texts in by_label.values():
         random.Random(0).shuffle(texts)
         held = max(round(len(texts) / 10), 1) if len(texts) >= 3 else 0

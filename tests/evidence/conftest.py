@@ -25,6 +25,7 @@ def few_resamples():
 def hub(monkeypatch, tmp_path):
     with HubStandin() as standin:
         standin.connect(monkeypatch, tmp_path / "hub_home")
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # a shared client, which keeps its first address
         yield standin
 
 

@@ -35,6 +35,7 @@ from .tasks import relation_task, text_task
 
 GROUPS = ("keyword connectives", "other connectives", "other words")
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # distinct with any colour vision
+BINS = np.logspace(-4, 0, 25)  # smaller weights count in the first
 MESSAGES = 350  # of each kind
 _KEYWORDS = {keyword for keywords in KEYWORDS.values() for keyword in keywords}
 
@@ -70,11 +71,11 @@ def draw_attention(sets: dict[str, Weights], title: str) -> tuple[Figure, Measur
     *panels, last = figure.subplots(1, 3)
     for panel, (name, weights) in zip(panels, sets.items(), strict=True):
         for group, colour in zip(GROUPS, COLOURS, strict=False):
-            values = [weight for weight, _ in weights[group]]
+            values = np.clip([weight for weight, _ in weights[group]], BINS[0], 1)
             shares = np.full(len(values), 1 / max(len(values), 1))
-            panel.hist(values, 25, (0, 1), weights=shares, histtype="step", linewidth=2, color=colour, label=group)
-        panel.set(title=name, xlabel="Attention weight within the argument", ylabel="Share of the words")
-    panels[0].legend(frameon=False, loc="upper center")
+            panel.hist(values, bins=BINS, weights=shares, histtype="step", linewidth=2, color=colour, label=group)
+        panel.set(title=name, xscale="log", xlabel="Weight within the argument", ylabel="Share of the words")
+    panels[0].legend(frameon=False, loc="upper left", fontsize="small")
     tweets = sets["Tweets"]
     spellings = sorted((g for g in tweets if g not in GROUPS and len(tweets[g]) >= 5), key=lambda g: -len(tweets[g]))
 

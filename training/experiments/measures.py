@@ -24,7 +24,7 @@ def bootstrap(statistic: Callable[..., Any], *columns: np.ndarray) -> Measure:
     generator, size = np.random.default_rng(0), len(columns[0])
     draws = (generator.integers(size, size=size) for _ in range(RESAMPLES))
     samples = [statistic(*(column[rows] for column in columns)) for rows in draws]
-    return measure(statistic(*columns), np.nanpercentile(samples, [2.5, 97.5]))
+    return measure(statistic(*columns), np.nanpercentile(samples, [2.5, 97.5]).tolist())
 
 
 def pooled_f1(counts: np.ndarray) -> Measure:

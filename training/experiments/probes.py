@@ -85,7 +85,8 @@ def tweet_probe(task: Task, blocks: Blocks | str, dev: bool) -> Row:
     def classes(values: np.ndarray) -> list[set[str]]:
         return [{name for name, value in zip(task.labels, row, strict=True) if value > 0} for row in values]
 
-    rows, facts = task.splits["validation" if dev else "test"], {}
+    rows = task.splits["validation" if dev else "test"]
+    facts: Row = {}
     if isinstance(blocks, str):
         found = [keyword_classes(task.inputs[row]) if blocks == "lookup" else set() for row in rows]
     else:

@@ -47,9 +47,10 @@ def decisions(
     values: list[list[np.ndarray]] = [[] for _ in grid]
     for fold in parts:
         fitted, scored = _scaled(blocks, fold)
+        # The dual solver is the faster on wide rows, at liblinear's own tolerance. On a few columns it stalls.
+        solver = {"dual": True, "tol": 0.1} if fitted.shape[1] > 10 else {"dual": False}
         for found, cost in zip(values, grid, strict=True):
-            # 0.1 is liblinear's own tolerance for this solver; scikit-learn's default is many times slower.
-            svm = LinearSVC(C=cost, dual=True, tol=0.1, class_weight="balanced" if balanced else None, random_state=0)
+            svm = LinearSVC(C=cost, class_weight="balanced" if balanced else None, random_state=0, **solver)
             model = OneVsRestClassifier(svm) if targets.ndim == 2 else svm
             scores = model.fit(fitted, targets[fold[0]]).decision_function(scored)
             if targets.ndim == 1 and targets.max() > 1:  # a rare label may be missing from the training rows

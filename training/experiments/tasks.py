@@ -19,7 +19,7 @@ LABELLED_TEXTS = ("causal_explanations", "counterfactuals", "dissonance")
 class Task:
     """The rows of all splits, end to end."""
 
-    rows: list[Mapping[str, Any]]
+    rows: Sequence[Mapping[str, Any]]
     inputs: list[Text]
     labels: list[str]
     targets: np.ndarray  # an index into `labels` for each row; for tweets, [rows, labels] of 0 and 1
@@ -30,7 +30,8 @@ class Task:
 
 
 def end_to_end(splits: Mapping[str, Any]) -> tuple[list[Any], dict[str, np.ndarray]]:
-    rows, indices = [], {}
+    rows: list[Any] = []
+    indices = {}
     for name, split in splits.items():
         first = len(rows)
         rows += split
