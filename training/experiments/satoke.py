@@ -22,7 +22,7 @@ from training.satoke.corpus import read_relations
 from training.satoke.embeddings import Embeddings, build_embeddings, features_as_new
 from training.satoke.recipe import SATokERecipe
 
-from .satoke_docs import FORMAT_VERSION, RESULTS, ROOT, render_tables
+from .satoke_docs import FORMAT_VERSION, RESULTS, ROOT, read_results, render_tables
 from .satoke_scoring import Hits, Task, baselines, network, untrained_network
 from .satoke_syntax import measure_syntax
 
@@ -115,7 +115,6 @@ def table_1(study: Study) -> list[dict[str, Any]]:
                 study.row(f"{kind.upper()}, {Path(source).name}", reference, None, **static, word_vectors=source)
             )
         rows.append(study.row(f"{kind.upper()}, SATokE", reference, PAPER_LEVEL2[kind], classifier=kind))
-        rows.append(study.row(f"{kind.upper()}, {WORD_START}", reference, None, classifier=kind, **study.word_start))
     return rows
 
 
@@ -151,7 +150,8 @@ def new_sentences(study: Study) -> list[dict[str, Any]]:
     """The same CNNs, trained after a transductive fit, on that fit's vectors and on vectors made afresh."""
     recipe, embeddings = replace(study.recipe, transductive=True), study.embeddings(transductive=True)
     fitted, _ = study.trained(transductive=True)
-    afresh = features_as_new(embeddings, study.relations.arguments, 0, recipe)
+    first_scored = 0 if study.task.folds else study.relations.training_arguments
+    afresh = features_as_new(embeddings, study.relations.arguments, first_scored, recipe)
     hits = study.task.hits(network(study.task, embeddings, recipe, scored_on=afresh))
     return [
         {"name": "Fitted with the corpus (transductive)", **study.task.summary(fitted)},
@@ -171,26 +171,29 @@ def syntax(study: Study) -> list[dict[str, Any]]:
 TABLES = {"1": table_1, "3": table_3, "4": table_4, "new_sentences": new_sentences, "syntax": syntax}
 
 
-def run_tables(recipe: SATokERecipe, options: Options) -> dict[str, Any]:
+def run_tables(recipe: SATokERecipe, options: Options, path: Path) -> dict[str, Any]:
+    """Writes each table as it is finished. Other tables in the file stay, if the same recipe made them."""
+    results: dict[str, Any] = {"format_version": FORMAT_VERSION, "recipe": recipe.facts(), "sizes": {}, "tables": {}}
+    if path.exists() and (earlier := read_results(path)).get("recipe") == results["recipe"]:
+        results = earlier
     studies: dict[int, Study] = {}
-    tables = {}
     for name in options.tables:
         level = 2 if name == "1" else 1
         if level not in studies:
             studies[level] = Study(recipe, options, level)
-        tables[name] = TABLES[name](studies[level])
-    return {
-        "format_version": FORMAT_VERSION,
-        "recipe": recipe.facts(),
-        "word_start": next(iter(studies.values())).word_start,
-        "folds": options.folds,
-        "seeds": options.seeds,
-        "levels": {
-            str(level): {"senses": study.task.senses, **{name: len(rows) for name, rows in study.task.splits.items()}}
-            for level, study in sorted(studies.items())
-        },
-        "tables": tables,
-    }
+        study = studies[level]
+        results["word_start"] = study.word_start
+        results["tables"][name] = TABLES[name](study)
+        if name != "syntax":
+            rows = {split: len(examples) for split, examples in study.task.splits.items()}
+            results["sizes"][name] = {
+                "senses": study.task.senses,
+                **rows,
+                "folds": options.folds,
+                "seeds": options.seeds,
+            }
+        path.write_text(json.dumps(results, indent=1, sort_keys=True) + "\n", encoding="utf-8")
+    return results
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -198,8 +201,7 @@ def main(argv: list[str] | None = None) -> None:
     name = "satoke.json" if recipe.corpus == "gdtb" else f"satoke_pdtb_{recipe.sections}.json"
     path = Path(options.results or RESULTS / name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    results = run_tables(recipe, options)
-    path.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    results = run_tables(recipe, options, path)
     for title, table in render_tables(results).items():
         print(f"\n{title}\n{table}")
     print(f"\nWrote {path}.")

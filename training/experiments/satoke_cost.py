@@ -30,7 +30,7 @@ from training.satoke.recipe import SATokERecipe
 
 from .satoke_docs import FORMAT_VERSION, RESULTS, render_cost
 
-COPIES = (1, 4, 10)
+COPIES = (1, 3, 10)
 
 
 def _peak_bytes() -> int:

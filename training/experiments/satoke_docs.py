@@ -57,12 +57,12 @@ def _syntax_table(rows: list[dict[str, Any]]) -> str:
 
 def render_tables(results: dict[str, Any]) -> dict[str, str]:
     """Markdown for each table of a run, by the name of its marker."""
+    counts = ("train", "validation", "test", "folds", "seeds")
     sizes = (
-        [level, str(len(data["senses"])), *(f"{data[split]:,}" for split in ("train", "validation", "test"))]
-        + [str(results["folds"]), str(results["seeds"])]
-        for level, data in results["levels"].items()
+        [name.replace("_", " "), str(len(size["senses"])), *(f"{size[count]:,}" for count in counts)]
+        for name, size in results["sizes"].items()
     )
-    tables = {"sizes": _table(["Level", "Senses", "Training rows", "Dev rows", "Test rows", "Folds", "Seeds"], sizes)}
+    tables = {"sizes": _table(["Table", "Senses", "Training rows", "Dev rows", "Test rows", "Folds", "Seeds"], sizes)}
     for name, rows in results["tables"].items():
         table = _syntax_table(rows) if name == "syntax" else _accuracy_table(rows, sizes=name == "3")
         tables[f"table {name}" if name.isdigit() else name] = table

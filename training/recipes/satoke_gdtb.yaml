@@ -9,7 +9,7 @@ dimension: 100
 min_label_count: 200 # the paper's 1,000, scaled to this corpus
 transductive: false
 
-# The ranking loss has about ten terms for each token, and at the paper's alpha it drowns the pull of the words.
+# The ranking loss has about ten terms for each token, and the pull has one.
 alpha: 0.005
 word_vector_norm: 1.0 # with longer vectors the sigmoid saturates, and stops pulling
 random_start_std: 0.01
