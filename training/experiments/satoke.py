@@ -9,7 +9,7 @@ import json
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from transformers.hf_argparser import HfArg
@@ -65,7 +65,7 @@ class Options:
 class Study:
     """The rows of the tables at one level of senses. Each row is the recipe with a few fields changed."""
 
-    def __init__(self, recipe: SATokERecipe, options: Options, level: int) -> None:
+    def __init__(self, recipe: SATokERecipe, options: Options, level: Literal[1, 2]) -> None:
         self.recipe = replace(recipe, level=level, input_vectors="satoke", classifier="cnn")
         self.options = options
         self.relations = read_relations(self.recipe)
@@ -178,7 +178,7 @@ def run_tables(recipe: SATokERecipe, options: Options, path: Path) -> dict[str, 
         results = earlier
     studies: dict[int, Study] = {}
     for name in options.tables:
-        level = 2 if name == "1" else 1
+        level: Literal[1, 2] = 2 if name == "1" else 1
         if level not in studies:
             studies[level] = Study(recipe, options, level)
         study = studies[level]

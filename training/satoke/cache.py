@@ -17,7 +17,7 @@ FORMAT_VERSION = 1  # part of every name: raise it when a file's layout, or the 
 
 
 def _tensor_digest(tensor: torch.Tensor) -> str:
-    return hashlib.sha256(tensor.detach().cpu().contiguous().numpy()).hexdigest()
+    return hashlib.sha256(tensor.detach().cpu().contiguous().numpy().data).hexdigest()
 
 
 def cache_path(recipe: SATokERecipe, kind: str, inputs: Any) -> Path:

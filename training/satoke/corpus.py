@@ -96,7 +96,8 @@ def read_relations(recipe: SATokERecipe) -> ImplicitRelations:
     else:
         raise OSError(f"There is no corpus at {recipe.corpus}. Give --corpus gdtb, or the path of your copy of PDTB.")
     numbers: dict[str, int] = {}
-    splits, counts = {}, {}
+    splits: dict[str, list[Example]] = {}
+    counts = {}
     for name in SPLITS:
         splits[name] = []
         for row in _implicit(dataset.get(name, []), recipe.max_rows):
