@@ -11,6 +11,7 @@ from pathlib import Path
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREModel, DiscREProcessor
 
+from .commands import run_command
 from .runs import FACTS_FILE
 
 SIZE_LIMIT = 30_000_000
@@ -51,4 +52,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_command(main)

@@ -3,7 +3,6 @@
 accelerate launch -m training.classifier training/recipes/bert_gdtb.yaml [--any_field value]
 """
 
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -27,6 +26,7 @@ from modeling_discre.models.senses import CLASSES
 
 from . import publish
 from .classifier_data import RELATIONS, LabelledData
+from .commands import run_command
 from .experiments.measures import label_measures, relation_measures
 from .experiments.results import Measures
 from .experiments.tasks import Task
@@ -167,7 +167,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run_command(main)

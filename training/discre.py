@@ -21,6 +21,7 @@ from modeling_discre.formats.corpora import read_corpus
 from modeling_discre.models.senses import PDTB2_SENSES, PDTB3_SENSES, sense_levels
 
 from . import publish
+from .commands import run_command
 from .discre_data import Example, ExampleMaker, collate, connective_sense_counts
 from .discre_dev import DevSets
 from .discre_options import DataArguments, NetworkArguments, StartArguments
@@ -94,7 +95,8 @@ def build_data(
         relations += load("gdtb")["validation"]
     if options.corpus:
         rows = list(read_corpus(options.corpus).relations)
-        names = [row["document"] or number for number, row in enumerate(rows)]
+        by_document = len({row["document"] for row in rows}) >= DEV_EVERY  # a plain table is one document
+        names = [row["document"] if by_document else number for number, row in enumerate(rows)]
         dev = set(list(dict.fromkeys(names))[::DEV_EVERY])
         relations += [row for name, row in zip(names, rows, strict=True) if name in dev]
         kept = [row for name, row in zip(names, rows, strict=True) if name not in dev]
@@ -116,7 +118,7 @@ def _optimizer(model: DiscREForPreTraining, start: StartArguments, arguments: Tr
     if not model.config.encoder_config:
         return None
     slow = set(model.discre.encoder.transformer.parameters())
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [weight for weight in model.parameters() if weight in slow], "lr": start.encoder_learning_rate},
         {"params": [weight for weight in model.parameters() if weight not in slow]},
     ]
@@ -172,4 +174,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_command(main)

@@ -27,7 +27,7 @@ class Mixture(Dataset):
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = [part for part in parts if part.draws]
         if not self.parts:
-            raise ValueError("The recipe gives no training examples. Give a --corpus, or a share such as --gdtb_share 1.")
+            raise ValueError("There are no training examples. Give a --corpus, or a share such as --gdtb_share 1.")
 
     def __len__(self) -> int:
         return sum(part.draws for part in self.parts)

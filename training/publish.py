@@ -5,7 +5,6 @@ python -m training.publish FOLDER OWNER/NAME [--private]      FOLDER may be `def
 
 import argparse
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from transformers.utils import PROCESSOR_NAME, SAFE_WEIGHTS_NAME
 import modeling_discre
 
 from .cards import CARD, card_for, is_generated
+from .commands import run_command
 from .provenance import refusal, sources_of
 from .runs import FACTS_FILE
 
@@ -125,7 +125,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run_command(main)

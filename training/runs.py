@@ -32,7 +32,7 @@ def train(trainer: Trainer) -> Any:
     whole = [path for path in checkpoints if _is_whole(path, trainer.args.world_size)]
     resume = trainer.args.resume_from_checkpoint or (str(whole[-1]) if whole else None)
     if resume and trainer.is_world_process_zero():
-        print(f"Going on from {resume}. To start afresh, choose another --output_dir.")
+        print(f"Going on from {resume}. To start afresh, delete {folder}.")
     trainer.args.restore_callback_states_from_checkpoint = True  # early stopping keeps its count
     return trainer.train(resume_from_checkpoint=resume)
 
@@ -72,5 +72,5 @@ class MixtureTrainer(Trainer):
         self.model.eval()
         metrics = {f"eval_{name}": float(value) for name, value in self.score().items()}
         self.log(metrics)
-        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

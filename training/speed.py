@@ -20,6 +20,7 @@ from dataset_scripts.posts import EVALUATION_TWEETS
 from dataset_scripts.sources import fetch
 from modeling_discre import load_parser
 
+from .commands import run_command
 from .encoder_features import BATCH_SIZE, mean_token_vectors
 
 PEERS = {"bert-base": "google-bert/bert-base-uncased", "MiniLM-L6": "sentence-transformers/all-MiniLM-L6-v2"}
@@ -40,6 +41,19 @@ def peer(name: str) -> Callable[[list[str]], object]:
     return embed
 
 
+def profile(embed: Callable[[list[str]], object], texts: list[str]) -> dict[str, float]:
+    """The shares of one call's time."""
+    with torch.profiler.profile() as profiler:
+        began = time.perf_counter()
+        embed(texts)
+        microseconds = (time.perf_counter() - began) * 1e6
+    events = profiler.key_averages()
+    lstm = sum(event.cpu_time_total for event in events if event.key == "aten::lstm") / microseconds
+    tensors = sum(event.self_cpu_time_total for event in events) / microseconds
+    shares = {"LSTM kernels": lstm, "Other tensor operations": tensors - lstm, "Python and NumPy": 1 - tensors}
+    return {part: round(share, 2) for part, share in shares.items()}
+
+
 def hardware() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     found = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
@@ -50,7 +64,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--model", help="by default the bundled checkpoint")
     options.add_argument("--threads", type=int, default=2)
-    options.add_argument("--posts", type=int, default=1000, help="in each round")
+    options.add_argument("--posts", type=int, default=600, help="in each round")
     options.add_argument("--rounds", type=int, default=3)
     options.add_argument("-o", "--output", type=Path, default=RESULTS)
     arguments = options.parse_args()
@@ -59,8 +73,8 @@ def main() -> None:
     # Each round has tweets of its own, so that no cache has seen them. The first warms up, and isn't timed.
     tweets = [line for path in EVALUATION_TWEETS for line in fetch("tweeteval", path).read_text("utf-8").splitlines()]
     size = arguments.posts
-    sample = random.Random(0).sample(tweets, size * (arguments.rounds + 1))
-    warm_up, *rounds = (sample[start : start + size] for start in range(0, len(sample), size))
+    sample = random.Random(0).sample(tweets, size * (arguments.rounds + 2))
+    warm_up, profiled, *rounds = (sample[start : start + size] for start in range(0, len(sample), size))
     models = {"DiscRE": load_parser(arguments.model).embed, **{label: peer(name) for label, name in PEERS.items()}}
     rates: dict[str, list[float]] = {label: [] for label in models}
     for label, embed in models.items():
@@ -79,6 +93,7 @@ def main() -> None:
         "posts": len(rounds[0]),
         "rounds": {label: [round(rate, 1) for rate in values] for label, values in rates.items()},
         "posts_per_second": medians,
+        "profile": profile(models["DiscRE"], profiled),
     }
     arguments.output.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     for label, rate in medians.items():
@@ -86,4 +101,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_command(main)

@@ -28,6 +28,7 @@ from modeling_discre.models.words import normalize, split_words
 
 from . import publish
 from . import tagger_data as data
+from .commands import run_command
 from .mixture import Mixture, Part
 from .recipe import parse_recipe, recipe_facts
 from .runs import MixtureTrainer, remove_checkpoints, train, write_facts
@@ -192,4 +193,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_command(main)

@@ -2,14 +2,13 @@
 
 from bisect import bisect_right
 
-import numpy as np
-
 from .segmentation import Link, Segmentation, line_starts, link_neighbours
 from .tagger import INSIDE, LOOKS_AHEAD, Tags
-from .words import Words
+from .words import LINK, Words, normalize
 
 START_THRESHOLD = 0.5
 WEAK_START_THRESHOLD = 0.1  # enough where a connective calls for a second argument
+_IDIOMS = {("or", "so"), ("or", "not"), ("help", "but"), ("nothing", "but"), ("anything", "but")}
 _REACH = 40  # words searched for that start
 
 
@@ -29,10 +28,31 @@ def _likeliest_start(tags: Tags, first: int, end: int) -> list[int]:
     return [first + int(scores.argmax())] if len(scores) and scores.max() > WEAK_START_THRESHOLD else []
 
 
+def _idiom_words(words: list[str], spans: list[tuple[int, int]]) -> set[int]:
+    """The words of fixed phrases in which the tagger saw a connective: "a day or so", "can't help but"."""
+    firsts = {i for first, _ in spans for i in (first - 1, first) if 0 <= i < len(words) - 1}
+    return {i + k for i in firsts if (words[i].lower(), words[i + 1].lower()) in _IDIOMS for k in (0, 1)}
+
+
+def _without_wordless(starts: list[int], words: list[str]) -> list[int]:
+    """Joins a stretch of nothing but hashtags, mentions, links, emoji and punctuation to its neighbour."""
+    kept = [
+        start
+        for start, end in zip(starts, [*starts[1:], len(words)], strict=True)
+        if any(word[0].isalnum() and (word.isalpha() or normalize(word) != LINK) for word in words[start:end])
+    ]
+    return [0, *kept[1:]]
+
+
 def segment_by_tags(text: str, words: Words, tags: Tags) -> Segmentation:
     """Cuts a text that has at least one word."""
-    cuts = {0, *np.flatnonzero(tags.start > START_THRESHOLD).tolist(), *line_starts(text, words)}
+    cuts = {0, *(tags.start > START_THRESHOLD).nonzero()[0].tolist(), *line_starts(text, words)}
     spans = connective_spans(tags)
+    if len(cuts) == 1 and not spans:
+        return Segmentation([0], [])
+    if idioms := _idiom_words(words.words, spans):
+        cuts -= {first for first, _ in spans if first in idioms and first}
+        spans = [span for span in spans if span[0] not in idioms]
     for first, end in spans:
         if tags.connective[first] == LOOKS_AHEAD:
             if cuts.isdisjoint(range(end + 1, end + _REACH)):
@@ -40,6 +60,7 @@ def segment_by_tags(text: str, words: Words, tags: Tags) -> Segmentation:
         elif cuts.isdisjoint(range(max(first - 2, 1), first + 1)):
             cuts.update(_likeliest_start(tags, max(first - 2, 1), first + 1))
     starts = sorted(cuts.difference(*(range(first + 1, end) for first, end in spans)))
+    starts = _without_wordless(starts, words.words)
 
     links = []
     for first, end in spans:

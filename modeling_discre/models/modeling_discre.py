@@ -89,7 +89,7 @@ class DiscREModel(DiscREPreTrainedModel):
 
     def __init__(self, config: DiscREConfig) -> None:
         super().__init__(config)
-        self.encoder = SubwordEncoder(config) if config.encoder_config else WordEncoder(config)
+        self.encoder: Any = SubwordEncoder(config) if config.encoder_config else WordEncoder(config)
         self.pooling = ArgumentPooling(config)
         self.argument_lstm = BiLSTM(self.pooling.output_size, config.argument_hidden_size)
         state = 2 * config.argument_hidden_size
@@ -161,10 +161,11 @@ class DiscREModel(DiscREPreTrainedModel):
         first_argument = text_arguments.cumsum(0) - text_arguments
         arg1, arg2 = first_argument[text] + pairs[:, 0], first_argument[text] + pairs[:, 1]
         explicit = pairs[:, 2] >= 0
-        # Without a connective, the first word of Arg2 stands in for it.
-        connective = torch.where(explicit, (text_words.cumsum(0) - text_words)[text] + pairs[:, 2], first_words[arg2])
+        # Without a connective, the first word of Arg2 stands in for it, unless that is another pair's connective.
+        cue = torch.where(explicit, (text_words.cumsum(0) - text_words)[text] + pairs[:, 2], first_words[arg2])
+        connective = words.index_select(0, cue) * (explicit | (marks[cue] & 2 == 0))[:, None]
         states = arguments.index_select(0, arg1), arguments.index_select(0, arg2)
-        features = self._head_inputs(*states, words.index_select(0, connective), explicit)
+        features = self._head_inputs(*states, connective, explicit)
         logits = [head(inputs) for head, inputs in zip(self.heads, features, strict=False)]
         related = None if self.related_head is None else self.related_head(features[0])[:, 0]
         senses = torch.cat([self.probabilities(level) for level in logits], -1)

@@ -47,7 +47,8 @@ def read_pair(first: str, second: str) -> tuple[str, list[Span], Words, int]:
     """Two given arguments: their joined text, their spans, their words, and the index of the second's first word."""
     text, spans = join_pair(first, second)
     left, right = _words_or_placeholder(first), _words_or_placeholder(second, spans[1][0])
-    return text, spans, Words(*(a + b for a, b in zip(left, right, strict=True))), len(left.words)  # type: ignore[arg-type, operator]
+    words = Words(left.words + right.words, left.starts + right.starts, left.ends + right.ends)
+    return text, spans, words, len(left.words)
 
 
 def make_document(
@@ -132,7 +133,8 @@ class DiscREProcessor(ProcessorMixin):
         if not documents:
             raise ValueError("There are no texts to encode. Give at least one.")
         lengths = np.array([document.length for document in documents])
-        starts, connectives, pairs, offset = [], [], [], 0
+        connectives: list[int] = []
+        starts, pairs, offset = [], [], 0
         for document in documents:
             starts += [offset + start for start in document.segmentation.starts]
             for arg1, arg2, connective in document.segmentation.links:

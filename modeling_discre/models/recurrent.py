@@ -60,6 +60,11 @@ def _run(lstm: nn.Module, inputs: torch.Tensor, plan: _Plan) -> torch.Tensor:
 
 def reduce_runs(values: torch.Tensor, lengths: torch.Tensor, mode: str) -> torch.Tensor:
     """The "max", "mean" or "sum" of each run of rows: [sum of lengths, size] to [runs, size]."""
+    if mode == "max":  # an embedding bag's maximum is eight times slower on a CPU
+        runs = torch.repeat_interleave(lengths)[:, None].expand_as(values)
+        return values.new_zeros(len(lengths), values.shape[1]).scatter_reduce(
+            0, runs, values, "amax", include_self=False
+        )
     rows = torch.arange(len(values), device=values.device)
     return nn.functional.embedding_bag(rows, values, lengths.cumsum(0) - lengths, mode=mode)
 

@@ -25,14 +25,15 @@ def link_neighbours(starts: list[int], explicit: list[Link]) -> Segmentation:
     return Segmentation(starts, sorted(links, key=lambda link: (max(link.arg1, link.arg2), link.connective or (-1,))))
 
 
+def _opens_line(before: str, gap: str, word: str) -> bool:
+    breaks = len(f".{gap}.".splitlines()) - 1
+    wraps = word[0].islower() and (before.isalnum() or before == ",")
+    return breaks > 1 or (breaks == 1 and not wraps)
+
+
 def line_starts(text: str, words: Words) -> list[int]:
     """The words that open a line, except where the line merely wraps inside a sentence."""
     if "\n" not in text and "\r" not in text:
         return []
-    return [
-        i
-        for i in range(1, len(words.words))
-        if (breaks := len(f".{text[words.ends[i - 1] : words.starts[i]]}.".splitlines()) - 1)
-        and (breaks > 1 or not (words.words[i][0].islower() and words.words[i - 1].strip(",").isalnum()))
-        and (breaks > 1 or not (words.words[i][0].islower() and words.words[i - 1] == ","))
-    ]
+    gaps = (text[end:start] for end, start in zip(words.ends, words.starts[1:], strict=False))
+    return [i for i, gap in enumerate(gaps, 1) if gap != " " and _opens_line(words.words[i - 1], gap, words.words[i])]

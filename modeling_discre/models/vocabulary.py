@@ -18,6 +18,7 @@ UNKNOWN_ID = SPECIAL_WORDS.index(UNKNOWN)
 FREQUENT_WORDS, HASHED_ROWS = 2560, 3584
 SPELLING_ROWS = FREQUENT_WORDS + HASHED_ROWS
 _CACHE_LIMIT = 200_000
+_TRIPLE = re.compile(r"(.)\1\1")
 
 
 def _hashed(feature: str) -> int:
@@ -31,17 +32,25 @@ def _shape(word: str, form: str) -> str:
         return "emoji"
     if not any(map(str.isalnum, form)):
         return "punctuation"
-    kinds = "".join("X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word)
-    return re.sub(r"(.)\1+", r"\1\1", kinds.replace("’", "'").replace(" ", ""))[:3]
+    shape = ""
+    for c in word.replace("’", "'").replace(" ", ""):
+        kind = "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c
+        if shape[-2:] != kind + kind:
+            shape += kind
+            if len(shape) == 3:
+                break
+    return shape
 
 
 def _plainer_forms(form: str) -> Iterator[str]:
-    """The form, then without its hash sign, its accents and its stretched letters ("#sooo" is "so")."""
+    """The form without its hash sign and its accents, then without its stretched letters ("#sooo" is "so")."""
+    form = form.lstrip("#")
+    if not form.isascii():
+        form = "".join(c for c in unicodedata.normalize("NFKD", form) if not unicodedata.combining(c)).lower()
     yield form
-    form = "".join(c for c in unicodedata.normalize("NFKD", form.lstrip("#")) if not unicodedata.combining(c)).lower()
-    yield form
-    yield re.sub(r"(.)\1\1", r"\1\1", form)
-    yield re.sub(r"(.)\1\1", r"\1", form)
+    if _TRIPLE.search(form):
+        yield _TRIPLE.sub(r"\1\1", form)
+        yield _TRIPLE.sub(r"\1", form)
 
 
 class _Rows(dict[str, bytes]):
@@ -54,7 +63,7 @@ class _Rows(dict[str, bytes]):
         if len(self) >= _CACHE_LIMIT:
             self.clear()
         form = normalize(word)
-        known = next((self.ids[plain] for plain in _plainer_forms(form) if plain in self.ids), UNKNOWN_ID)
+        known = self.ids.get(form) or next(filter(None, map(self.ids.get, _plainer_forms(form))), UNKNOWN_ID)
         first = known if UNKNOWN_ID < known < FREQUENT_WORDS else _hashed("<" + form.lstrip("#")[:3])
         self[word] = row = pack("4i", known, first, _hashed(form[-3:] + ">"), _hashed(_shape(word, form)))
         return row

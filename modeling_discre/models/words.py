@@ -42,7 +42,7 @@ _WORD = re.compile(
 )
 _IS_LINK = re.compile(r"(?i:https?://|www\.|pic\.twitter\.com/)\S")
 _IS_EMOJI = re.compile(f"{_EMOJI}|{_EMOTICON}")
-_PLAIN = str.maketrans("’‘“”–—", "''\"\"--", "\ufe0e\ufe0f " + "".join(map(chr, range(0x1F3FB, 0x1F400))))
+_PLAIN = str.maketrans("’‘“”–—", "''\"\"--", "\ufe0e\ufe0f" + "".join(map(chr, range(0x1F3FB, 0x1F400))))
 _STRETCH = re.compile(r"(.)\1{3,}")
 _DIGIT = re.compile(r"\d")
 
@@ -75,5 +75,7 @@ def normalize(word: str) -> str:
         return MENTION
     if word[:1] == "&":
         word = html.unescape(re.sub("&(?:amp;)+", "&", word))
-    word = _STRETCH.sub(r"\1\1\1", word.lower().replace("…", "...").translate(_PLAIN))
+    word = word.lower().replace(" ", "") if word.isascii() else word.lower().replace("…", "...").translate(_PLAIN)
+    if _STRETCH.search(word):
+        word = _STRETCH.sub(r"\1\1\1", word)
     return _DIGIT.sub("0", word) if len(word) > 2 else word

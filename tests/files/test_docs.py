@@ -1,4 +1,4 @@
-"""Runs the `sh` and `python` examples of the pages on files, in order, with the bundled model."""
+"""Runs the `sh` and `python` examples of the README and the manual, in order, with the bundled model."""
 
 import functools
 import re
@@ -25,7 +25,7 @@ def options(command):
     return {name for option in typer.main.get_command(app).commands[command].params for name in option.opts}
 
 
-@pytest.mark.parametrize("page", ["posts.md", "cli.md", "cluster.md"])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "posts.md", "cli.md", "cluster.md"])
 def test_examples(page, discre, monkeypatch):
     if page == "cluster.md":
         pytest.importorskip("distributed")

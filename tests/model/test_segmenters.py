@@ -63,6 +63,29 @@ def test_decoding_of_tags(role, starts, expected):
     assert segment_by_tags(text, split_words(text), tags) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "cuts", "connectives", "starts"),
+    [
+        ("we won #yay #team http://a.example", [2, 4], [], [0]),
+        ("@sam 😭 we lost we cried", [2, 4], [], [0, 4]),
+        ("I wait a day or so to see", [4], [4, 5], [0]),
+        ("I ca n't help but laugh", [4], [4], [0]),
+    ],
+)
+def test_what_is_no_argument_and_no_connective(text, cuts, connectives, starts):
+    words = split_words(text)
+    start, roles = (np.isin(np.arange(len(words.words)), chosen) * 1 for chosen in (cuts, connectives))
+    found = segment_by_tags(text, words, Tags(roles * 0, start, roles * LOOKS_BACK, roles))
+    assert found.starts == starts and not any(link.connective for link in found.links)
+
+
+def test_a_leading_condition_is_not_lent_to_the_sentence_before(parser):
+    texts = ["No way! If they had won, we would know.", "Where are you?! When I call you, nobody answers."]
+    for record in parser(texts):
+        assert [bool(r["connective"]) for r in record["relations"] if "Condition" in r["sense"]] in ([True], [])
+        assert any(r["connective"] for r in record["relations"])
+
+
 def test_the_tagger_finds_verbs_in_arks_test_split(mirror, rules):
     tweets = ark_tweets("test")
     assert len(tweets) == 500

@@ -12,10 +12,10 @@ import pytest
 import torch
 import yaml
 from safetensors.torch import load_file
-from transformers import TrainingArguments
+from transformers import BertModel, BertTokenizer, TrainingArguments
 
 from modeling_discre import DiscREConfig, load_parser
-from tests.tiny import EXTRAS, SIZES
+from tests.tiny import EXTRAS, SIZES, with_encoder
 from training import discre
 from training.bundle import bundle
 from training.discre_options import DataArguments, NetworkArguments, StartArguments
@@ -38,10 +38,13 @@ def recipe(tmp_path):
         **EXTRAS,
         "corpus": str(tmp_path / "corpus.csv"),
         "labelled_twins": 0.1,
-        "word_dropout": 0.1,
+        "word_dropout": 0.05,
+        "dropout": 0.05,
+        **dict.fromkeys(["embedding_size", "word_hidden_size", "pair_hidden_size"], 24),
+        "word_layers": 1,
         "num_train_epochs": 4,
         "per_device_train_batch_size": 8,
-        "learning_rate": 0.03,
+        "learning_rate": 0.02,
         "patience": 99,
         "use_cpu": True,
         **{"eval_strategy": "steps", "eval_steps": 5, "save_steps": 5, "metric_for_best_model": "score"},
@@ -65,7 +68,7 @@ def test_training_on_two_processes(tmp_path, recipe):
     done = launch(recipe, tmp_path / "run")
     assert done.returncode == 0, done.stderr
     facts = json.loads((tmp_path / "run" / "training_facts.json").read_text())
-    assert facts["recipe"]["world_size"] == 2
+    assert facts["recipe"]["world_size"] == 2 and facts["examples"] == {"corpus": 97}  # of 108 rows, 11 are dev
     assert facts["results"]["validation"]["level1"] > 0.6
 
 
@@ -97,6 +100,27 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, recipe):
 def test_training_stops_when_the_dev_score_does(tmp_path, recipe, capsys):
     discre.main([recipe, "--output_dir", str(tmp_path / "run"), "--learning_rate", "0", "--patience", "2"])
     assert capsys.readouterr().out.count("'eval_score'") == 3
+
+
+def test_the_corpus_recipe_goes_on_from_the_bundled_model(tmp_path, recipe, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    options = ["--corpus", str(tmp_path / "corpus.csv"), "--output_dir", str(tmp_path / "run"), "--use_cpu"]
+    discre.main([str(RECIPES / "discre_corpus.yaml"), *options])
+    pair = ("we won", "but they left")  # this corpus calls every "but" a contrast
+    assert load_parser(tmp_path / "run")(pair)["relations"][0]["sense"] == "Comparison.Contrast"
+    assert "tweebank" in json.loads((tmp_path / "run" / "training_facts.json").read_text())["sources"]
+
+
+def test_a_hub_encoder_starts_from_its_own_weights_at_its_own_rate(tmp_path, recipe):
+    processor, settings = with_encoder()
+    encoder = BertModel(settings["encoder_config"])
+    encoder.save_pretrained(tmp_path / "encoder")
+    BertTokenizer(vocab=processor.subwords.get_vocab()).save_pretrained(tmp_path / "encoder")
+    options = ["--encoder", str(tmp_path / "encoder"), "--encoder_learning_rate", "0", "--max_steps", "5"]
+    discre.main([recipe, "--output_dir", str(tmp_path / "run"), *options])
+    parser = load_parser(tmp_path / "run")
+    assert torch.equal(parser.model.get_input_embeddings().weight, encoder.get_input_embeddings().weight)
+    assert parser.model.heads[0].bias.any() and len(parser(("we won", "so we sang"))["relations"]) == 1
 
 
 def test_the_papers_recipe_has_the_papers_network():

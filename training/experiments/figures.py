@@ -4,7 +4,6 @@ python -m training.experiments.figures [--checkpoint NAME=FOLDER]      by defaul
 """
 
 import argparse
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,6 +24,7 @@ from modeling_discre import DEFAULT_CHECKPOINT, DiscREVectorizer, load_parser
 from modeling_discre.models.connectives import head_of
 from modeling_discre.models.documents import Text
 from modeling_discre.runs.job import checkpoint_fingerprint
+from training.commands import run_command
 from training.scores import KEYWORDS
 
 from .layout import row_title
@@ -177,7 +177,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run_command(main)

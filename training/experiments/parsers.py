@@ -32,7 +32,10 @@ def parsed_relations(parser: Any, task: Task, documents: Mapping[str, Any], spli
     records = parser([task.inputs[row] for row in task.splits[split]])
     found = [record["relations"][0] for record in records]
     measures = relation_measures(relations, [r["sense"] for r in found], [r["classes"] for r in found])
-    gold = ([row["connective"].lower()] if row["relation_type"] == "Explicit" else [] for row in relations)
+    gold = (
+        [row["connective"].lower()] if row["connective"] and row["relation_type"] == "Explicit" else []
+        for row in relations
+    )
     connectives = ([name.lower() for name in connectives_found(record)] for record in records)
     measures["pair_connective_f1"] = pooled_f1(match_counts(connectives, gold))
     measures["document_connective_f1"] = _document_connectives(parser, documents[split], relations)

@@ -83,3 +83,30 @@ def pictures(figure: str, results: Path) -> str:
     """The links to a figure, for each checkpoint that it was drawn for."""
     rows = read_rows("attention" if figure == "attention" else "neighbours", results)
     return "\n\n".join(f"![{row_title(name)}](figures/{figure}_{name}.png)" for name in rows) or f"Figure: {NOT_RUN}."
+
+
+def profile(results: Path) -> str:
+    shares = read_results("speed", results).get("profile", {})
+    lines = [[part, f"{share:.0%}"] for part, share in shares.items()]
+    return markdown(["Part", "Share of the time"], lines) if lines else f"Profile: {NOT_RUN}."
+
+
+def scale(results: Path) -> str:
+    found = read_results("scale", results)
+    if "corpora" not in found:
+        return f"Scale: {NOT_RUN}."
+    corpora = [
+        [f"`{run['job']}`", *(f"{run[name]:,}" for name in ("texts", "texts_per_second", "peak_memory_mb"))]
+        for run in found["corpora"]
+    ]
+    documents = [
+        [run["kind"].replace("_", " "), *(f"{run[n]:,}" for n in ("characters", "working_seconds", "peak_memory_mb"))]
+        for run in found["documents"]
+    ]
+    return "\n\n".join(
+        [
+            f"Cores: {found['cores']}. The posts average {found['mean_characters']:.0f} characters.",
+            markdown(["Command", "Posts", "Posts a second", "Peak memory (MB)"], corpora),
+            markdown(["One document", "Characters", "Seconds", "Peak memory (MB)"], documents),
+        ]
+    )

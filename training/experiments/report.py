@@ -5,7 +5,6 @@ python -m training.experiments.report [--add RUN_FOLDER [--name NAME] [--row ROW
 
 import argparse
 import re
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,6 +14,7 @@ import yaml
 from modeling_discre import DEFAULT_CHECKPOINT
 from training.cards import CARD, Facts, facts_of, render_card
 from training.classifier_data import LabelledData
+from training.commands import run_command
 
 from . import rendering, verdicts
 from .layout import ENCODERS, FINETUNED, NAMES, TABLES
@@ -24,6 +24,8 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "headline": verdicts.headline,
     "claims": verdicts.claims,
     "speed": rendering.speed,
+    "profile": rendering.profile,
+    "scale": rendering.scale,
     "attention": rendering.attention,
     "neighbours": rendering.neighbours,
     **{f"figure_{name}": partial(rendering.pictures, name) for name in ("attention", "messages", "classes")},
@@ -104,7 +106,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run_command(main)

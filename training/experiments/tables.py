@@ -5,7 +5,6 @@ python -m training.experiments.tables [TABLE ...] [--rows 'default*' ...] [--che
 
 import argparse
 import re
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -17,6 +16,7 @@ from typing import Any
 from dataset_scripts import load
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
 from modeling_discre.runs.job import checkpoint_fingerprint
+from training.commands import run_command
 
 from . import features, parsers, probes
 from .layout import ENCODERS, FINETUNED, NAMES, TABLES
@@ -161,7 +161,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run_command(main)

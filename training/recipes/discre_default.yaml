@@ -4,18 +4,18 @@ init_from: runs/discre_pretrain
 
 dropout: 0.35
 input_dropout: 0.3
-word_dropout: 0.1
+word_dropout: 0.05
 
-gdtb_share: 1
+gdtb_share: 1.5
 labelled_share: 1
-pool_share: 0.25
+pool_share: 0.2
 pool_posts: 40000
-wording_weight: 8
+wording_weight: 1.5
 calibrate: true
 
-num_train_epochs: 3
+num_train_epochs: 4
 per_device_train_batch_size: 48
-learning_rate: 0.002
+learning_rate: 0.003
 warmup_steps: 100
 weight_decay: 0.05
 
