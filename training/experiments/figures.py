@@ -90,7 +90,7 @@ def draw_attention(sets: dict[str, Weights], title: str) -> tuple[Figure, Measur
     bars = [*spellings, GROUPS[2]]
     means = [measures[f"Tweets, {group}"]["value"] for group in bars]
     last.barh([f"{g} ({len(tweets[g]):,})" for g in bars], means, color=[COLOURS[0]] * len(spellings) + [COLOURS[2]])
-    last.set(title='Spellings of "because" in tweets', xlabel="Mean attention weight")
+    last.set(title='"Because" in tweets', xlabel="Mean attention weight")
     last.invert_yaxis()
     figure.suptitle(title)
     return figure, measures
