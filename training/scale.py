@@ -19,7 +19,12 @@ from typing import Any
 
 RESULTS_VERSION = 1
 JOBS = {"parse": ["parse", "-o", "out.jsonl"], "embed": ["embed", "-o", "out.parquet"]}
-DOCUMENT_KINDS = {"ordinary": r"(?!)", "no_spaces": r"\s", "no_punctuation": r"[^\w ]|_"}  # what each leaves out
+# What each kind leaves out. Without spaces a link would run to the end of the document, and spare all the work.
+DOCUMENT_KINDS = {
+    "ordinary": r"(?!)",
+    "no_spaces": r"(?i:https?:|www\.|pic\.twitter)\S*|\s",
+    "no_punctuation": r"[^\w ]|_",
+}
 
 # A child's peak memory starts at its parent's, so the command is started from a process that holds nothing.
 _LAUNCHER = """

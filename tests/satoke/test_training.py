@@ -39,7 +39,7 @@ def recipe_of(name, *arguments):
     ],
 )
 def test_a_recipe_learns_and_its_folder_parses_raw_pairs(small_run, flags, capsys):
-    recipe = recipe_of("gdtb", *small_run, "--fit_epochs", "8", "--epochs", "10", *flags.split())
+    recipe = recipe_of("gdtb", *small_run, "--fit_epochs", "20", "--epochs", "20", *flags.split())
     run(recipe)
     folder = Path(recipe.output_dir)
     records = pipeline("discourse-relations", model=str(folder))(PAIRS)

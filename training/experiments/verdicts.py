@@ -56,6 +56,8 @@ def _best_baseline(target: Target, results: Path) -> str:
         if row in TABLES[table].baselines or row.endswith((".untrained", ".son"))
         if (found := stored(table, row, target.measure, results))
     ]
+    if target.measure == "connective_f1":  # an untrained network still has its checkpoint's trained segmenter
+        scores = [(value, row) for value, row in scores if not row.endswith(".untrained")]
     if target.measure == "calibration_error":  # the baselines that give no probabilities have none
         scores = [(-value, row) for value, row in scores if row == FINETUNED]
     return f"{number(abs(max(scores)[0]))} {row_title(max(scores)[1])}" if scores else ""
