@@ -8,8 +8,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+MIRROR = os.environ.get("DISCRE_DATA_MIRROR")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_downloads(tmp_path_factory):
+    """Without a mirror, sources are looked for in an empty folder, so that no test goes to their real host."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISCRE_DATA_MIRROR", MIRROR or str(tmp_path_factory.mktemp("no_mirror")))
+        yield
+
 
 @pytest.fixture(scope="session")
 def mirror():
     """The folder or URL of the real corpora. Tests that take this fixture are skipped without one."""
-    return os.environ.get("DISCRE_DATA_MIRROR") or pytest.skip("DISCRE_DATA_MIRROR is not set")
+    return MIRROR or pytest.skip("DISCRE_DATA_MIRROR is not set")

@@ -11,11 +11,18 @@ import numpy as np
 from transformers.hf_argparser import HfArg
 
 from dataset_scripts import load
-from dataset_scripts.catalogue import builder_class
 from modeling_discre.formats.corpora.schema import DATASET_RECORD
 from modeling_discre.formats.tables import as_text, open_table
 
 from .experiments.tasks import LABELLED_TEXTS, Task, end_to_end, relation_task, text_task
+
+# Named here because making a builder fetches its files, and a card or a refusal must need no download.
+DATASET_SOURCES = {
+    "gdtb": "gum",
+    "causal_explanations": "causality",
+    "counterfactuals": "amcd",
+    "dissonance": "dissonance",
+}
 
 RELATIONS = ("gdtb", "pdtb")
 _SPLIT_NAMES = {"train": "train", "dev": "validation", "validation": "validation", "test": "test"}
@@ -33,8 +40,8 @@ class LabelledData:
 
     def sources(self) -> set[str]:
         """A table that a dataset builder wrote keeps that dataset's sources."""
-        if self.data in ("gdtb", *LABELLED_TEXTS):
-            return set(builder_class(self.data)().credited_sources())
+        if self.data in DATASET_SOURCES:
+            return {DATASET_SOURCES[self.data]}
         record = Path(self.data).absolute().parent.parent / DATASET_RECORD
         built = json.loads(record.read_bytes())["configurations"].values() if record.is_file() else []
         return {"user", *(source for configuration in built for source in configuration["sources"])}

@@ -7,9 +7,11 @@ import sys
 import pytest
 from transformers import TrainingArguments
 
+from dataset_scripts.catalogue import builder_class
 from training.classifier import ClassifierArguments
-from training.classifier_data import LabelledData
+from training.classifier_data import DATASET_SOURCES, LabelledData
 from training.experiments.results import ROOT
+from training.experiments.tasks import LABELLED_TEXTS
 from training.recipe import parse_recipe
 from training.runs import read_facts
 
@@ -74,3 +76,9 @@ def test_the_baseline_recipes_parse(name, source):
     options, data, arguments = parse_recipe(ClassifierArguments, LabelledData, TrainingArguments, argv=argv)
     assert options.model.endswith("bert-base-uncased") and data.sources() == {source}
     assert arguments.get_warmup_steps(1000) == 100 and 1e-5 < arguments.learning_rate < 6e-5
+
+
+def test_the_named_sources_are_the_builders_own(mirror):
+    assert set(DATASET_SOURCES) == {"gdtb", *LABELLED_TEXTS}
+    for name, source in DATASET_SOURCES.items():
+        assert builder_class(name)().credited_sources() == [source]
