@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from transformers import set_seed
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -9,6 +10,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 MIRROR = os.environ.get("DISCRE_DATA_MIRROR")
+
+
+# Every fixture and test starts from one seed, so that no random weights depend on which tests ran before.
+@pytest.hookimpl(tryfirst=True)
+def pytest_fixture_setup():
+    set_seed(0)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call():
+    set_seed(0)
 
 
 @pytest.fixture(scope="session", autouse=True)

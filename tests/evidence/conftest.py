@@ -43,6 +43,7 @@ def encoder(tmp_path_factory):
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *LINKS, *sorted(set(" ".join(CLAUSES).split()))]
     BertTokenizer(vocab={word: i for i, word in enumerate(words)}, model_max_length=64).save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes["initializer_range"] = 0.2  # at BERT's 0.02, a network this small often learns nothing
     BertModel(BertConfig(vocab_size=len(words), max_position_embeddings=64, **sizes)).save_pretrained(folder)
     return folder
 
@@ -76,7 +77,9 @@ def fine_tune(table):
 @pytest.fixture(scope="session")
 def tuned_encoder(fine_tune, encoder, tmp_path_factory):
     pairs = ["--text_column", "first", "--text_pair_column", "second"]
-    return fine_tune(encoder, tmp_path_factory.mktemp("tuned_bert"), *pairs, "--num_train_epochs", 5)
+    return fine_tune(
+        encoder, tmp_path_factory.mktemp("tuned_bert"), *pairs, "--num_train_epochs", 8, "--learning_rate", 0.01
+    )
 
 
 @pytest.fixture(scope="session")

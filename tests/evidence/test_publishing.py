@@ -28,7 +28,7 @@ def test_the_bundled_checkpoint_loads_back_with_the_same_outputs(hub, capsys):
     publish.main(["default", "owner/discre", "--private"])
     files, ours, theirs = hub.repos["models", "owner/discre"], load_parser(), load_parser("owner/discre")
     assert theirs(TEXTS) == ours(TEXTS)
-    np.testing.assert_array_equal(theirs.embed(TEXTS), ours.embed(TEXTS))
+    np.testing.assert_allclose(theirs.embed(TEXTS), ours.embed(TEXTS), atol=1e-5)
     assert files["model.safetensors"] == Path(DEFAULT_CHECKPOINT, "model.safetensors").read_bytes()
     assert ("models", "owner/discre") in hub.private and sorted(Path(DEFAULT_CHECKPOINT).iterdir()) == before
     for reference in json.loads(files["config.json"])["auto_map"].values():

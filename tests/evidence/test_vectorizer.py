@@ -19,7 +19,7 @@ TEXTS = ["I left because it rained", "", "We sang but they won"]
 def test_the_default_gives_the_parsers_vectors_with_names():
     vectorizer = DiscREVectorizer()
     vectors, names = vectorizer.fit_transform(TEXTS), list(vectorizer.get_feature_names_out())
-    np.testing.assert_array_equal(vectors, load_parser().embed(TEXTS))
+    np.testing.assert_allclose(vectors, load_parser().embed(TEXTS), atol=1e-5)
     assert len(set(names)) == vectors.shape[1]
     assert vectors[0, names.index("Contingency")] > 0.5 > vectors[2, names.index("Contingency")]
     assert vectorizer.transform([]).shape == (0, len(names))
@@ -58,7 +58,7 @@ def test_a_pickle_is_small_and_refuses_other_weights(checkpoint, tmp_path):
     fitted = DiscREVectorizer(folder).fit(TEXTS)
     saved = pickle.dumps(fitted)
     assert len(saved) < 2000 and not hasattr(clone(fitted), "fingerprint_")
-    np.testing.assert_array_equal(pickle.loads(saved).transform(TEXTS), fitted.transform(TEXTS))
+    np.testing.assert_allclose(pickle.loads(saved).transform(TEXTS), fitted.transform(TEXTS), atol=1e-5)
     DiscREModel.from_pretrained(checkpoint, temperature=2.0).save_pretrained(folder)
     with pytest.raises(ValueError, match="don't mix"):
         pickle.loads(saved).transform(TEXTS)

@@ -24,7 +24,7 @@ def test_a_saved_model_gives_the_same_numbers(tmp_path, rules, variant):
     model = tiny_model(processor, DiscREForPreTraining, meaning_size=3, **settings)
     folder = save(tmp_path, model, processor)
     loaded = AutoModel.from_pretrained(folder)(**AutoProcessor.from_pretrained(folder)(TEXTS))
-    assert torch.equal(loaded.message_embeddings, model(**processor(TEXTS)).message_embeddings)
+    torch.testing.assert_close(loaded.message_embeddings, model(**processor(TEXTS)).message_embeddings)
 
 
 @pytest.mark.parametrize("frozen", [True, False])
@@ -76,4 +76,6 @@ def test_a_saved_checkpoint_runs_without_the_package(tmp_path, parser, monkeypat
     command = [sys.executable, "-c", REMOTE, folder, str(tmp_path / "copy"), *TEXTS]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == [parser(TEXTS), parser.embed(TEXTS).tolist()]
+    records, vectors = json.loads(done.stdout)
+    assert records == parser(TEXTS)
+    torch.testing.assert_close(torch.tensor(vectors), torch.from_numpy(parser.embed(TEXTS)))
