@@ -1,10 +1,13 @@
 """Scores a parser, or any predictions, against a labelled corpus."""
 
+import html
 import re
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from .formats.corpora import argument_pair, convert_sense, normalize_sense
 from .formats.corpora.schema import UNSPECIFIED
@@ -95,7 +98,8 @@ def score_posts(posts: Iterable[Row], records: Iterable[Row]) -> dict[str, Any]:
 
     >>> score_posts(posts, parser([post["text"] for post in posts]))["explicit"]["macro_f1"]
     """
-    posts, found = list(posts), [record["relations"] for record in records]
+    posts, records = list(posts), list(records)
+    found = [record["relations"] for record in records]
     if not posts or len(posts) != len(found):
         raise ValueError(f"There are {len(posts)} posts and {len(found)} records: give one record for each post.")
     explicit = [[relation for relation in relations if relation["connective"]] for relations in found]
@@ -110,19 +114,33 @@ def score_posts(posts: Iterable[Row], records: Iterable[Row]) -> dict[str, Any]:
         "posts": len(posts),
         "all": class_scores(found),
         "explicit": class_scores(explicit),
-        "connectives": _connective_scores(posts, explicit) if listed else None,
+        "connectives": _connective_scores(posts, records) if listed else None,
     }
 
 
-def _connective_scores(posts: list[Row], explicit: list[list[Row]]) -> dict[str, float]:
-    gold = Counter((row, item["connective"].lower()) for row, post in enumerate(posts) for item in post["explicit"])
-    found = Counter((row, r["connective"]["text"].lower()) for row, post in enumerate(explicit) for r in post)
-    hits = (gold & found).total()
+def match_counts(predicted: Iterable[Iterable[Any]], gold: Iterable[Iterable[Any]]) -> np.ndarray:
+    """[texts, 3] counts (right, predicted, gold), each text's items taken as a multiset."""
+    pairs = [(Counter(found), Counter(wanted)) for found, wanted in zip(predicted, gold, strict=True)]
+    return np.array([[(found & wanted).total(), found.total(), wanted.total()] for found, wanted in pairs])
+
+
+def connective_counts(predicted: Iterable[Iterable[str]], posts: Iterable[Row]) -> np.ndarray:
+    """Connectives are compared as lowercased strings, with `&amp;` read as `&`."""
+    gold = ([entry["connective"] for entry in post["explicit"]] for post in posts)
+    return match_counts(*([[html.unescape(c).lower() for c in found] for found in side] for side in (predicted, gold)))
+
+
+def connectives_found(record: Row) -> list[str]:
+    return [relation["connective"]["text"] for relation in record["relations"] if relation["connective"]]
+
+
+def _connective_scores(posts: list[Row], records: list[Row]) -> dict[str, float]:
+    hits, found, gold = connective_counts(map(connectives_found, records), posts).sum(0).tolist()
     return {
-        "precision": hits / max(found.total(), 1),
-        "recall": hits / max(gold.total(), 1),
-        "f1": 2 * hits / max(found.total() + gold.total(), 1),
-        "support": gold.total(),
+        "precision": hits / max(found, 1),
+        "recall": hits / max(gold, 1),
+        "f1": 2 * hits / max(found + gold, 1),
+        "support": gold,
     }
 
 

@@ -1,8 +1,6 @@
 """The measures for tweets: scored per tweet, from raw text."""
 
-import html
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,12 +23,6 @@ def f1(counts: np.ndarray) -> np.ndarray:
     return 2 * counts[..., 0] / np.maximum(counts[..., 1] + counts[..., 2], 1)
 
 
-def match_counts(predicted: Iterable[Iterable[Any]], gold: Iterable[Iterable[Any]]) -> np.ndarray:
-    """[texts, 3] counts for `f1`, each text's items taken as a multiset."""
-    pairs = [(Counter(found), Counter(wanted)) for found, wanted in zip(predicted, gold, strict=True)]
-    return np.array([[(found & wanted).total(), found.total(), wanted.total()] for found, wanted in pairs])
-
-
 def class_counts(predicted: Sequence[Collection[str]], gold: Sequence[Collection[str]]) -> np.ndarray:
     """[tweets, labels, 3] counts for `f1`. A tweet without a class has the label None."""
     found, wanted = (
@@ -49,16 +41,6 @@ def keywords_found(text: str) -> list[tuple[str, str]]:
     words = [normalize(word) for word in split_words(text).words]
     phrases = words + [" ".join(pair) for pair in zip(words, words[1:], strict=False)]
     return [(phrase, name) for phrase in phrases for name, keywords in KEYWORDS.items() if phrase in keywords]
-
-
-def connective_counts(predicted: Iterable[Iterable[str]], tweets: Iterable[Mapping[str, Any]]) -> np.ndarray:
-    """Connectives are compared as lowercased strings."""
-    gold = ([entry["connective"] for entry in tweet["explicit"]] for tweet in tweets)
-    return match_counts(*([[html.unescape(c).lower() for c in found] for found in side] for side in (predicted, gold)))
-
-
-def connectives_found(record: Mapping[str, Any]) -> list[str]:
-    return [relation["connective"]["text"] for relation in record["relations"] if relation["connective"]]
 
 
 def macro_f1(counts: np.ndarray) -> float:

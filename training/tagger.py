@@ -18,6 +18,7 @@ from dataset_scripts import load
 from dataset_scripts.labelled_posts import read_labelled_posts
 from dataset_scripts.posts import read_posts
 from modeling_discre import DiscREProcessor
+from modeling_discre.evaluation import connective_counts, match_counts
 from modeling_discre.formats.word_vectors import load_word_vectors
 from modeling_discre.models.learned_segmenter import connective_spans
 from modeling_discre.models.modeling_discre import IGNORE
@@ -32,7 +33,7 @@ from .commands import run_command
 from .mixture import Mixture, Part
 from .recipe import parse_recipe, recipe_facts
 from .runs import MixtureTrainer, remove_checkpoints, train, write_facts
-from .scores import connective_counts, f1, match_counts
+from .scores import f1
 
 TASK_WEIGHTS = {"start": 3.0, "connective": 6.0, "pair_connective": 2.0, "deprel": 0.5, "head_upos": 0.5}
 
@@ -142,11 +143,12 @@ def main(argv: Sequence[str] | None = None) -> None:
         "ewt": (data.treebank_sentences(*data.WEB_TREEBANK), 0.5),
         "gum": (data.gum_passages(documents, gdtb["train"]), 0.4),
         "gdtb_pairs": (data.corpus_pairs(gdtb["train"]), 0.3),
-        "labelled_posts": ([data.labelled_post(post) for post in posts["train"]], 1.0),
-        "labelled_pairs": ([pair for post in posts["train"] for pair in data.post_pairs(post)], 0.1),
+        "labelled_posts": ([data.labelled_post(post) for post in posts["train"]], 0.5),
+        "labelled_pairs": ([pair for post in posts["train"] for pair in data.post_pairs(post)], 0.03),
     }
     parts = {
-        name: Part(data.without_held_out(examples), share, data.vary) for name, (examples, share) in sources.items()
+        name: Part(data.without_held_out(examples, ark), share, data.vary)
+        for name, (examples, share) in sources.items()
     }
 
     tagger = Tagger(len(vocabulary), options.embedding_size, options.hidden_size, options.layers)

@@ -101,9 +101,9 @@ def ark_tweets(split: str) -> list[Tagged]:
     return tweets
 
 
-def without_held_out(examples: Iterable[Tagged]) -> list[Tagged]:
+def without_held_out(examples: Iterable[Tagged], ark: Mapping[str, list[Tagged]]) -> list[Tagged]:
     """Drops near-copies of ARK's dev and test tweets, many of which Tweebank holds."""
-    held_out = {tweet.key() for split in ARK_FILES if split != "train" for tweet in ark_tweets(split)}
+    held_out = {tweet.key() for split, tweets in ark.items() if split != "train" for tweet in tweets}
     return [example for example in examples if example.words and example.key() not in held_out]
 
 

@@ -111,3 +111,5 @@ def test_posts_are_scored_by_their_set_of_classes_and_their_connectives():
     assert scores["all"]["macro_f1"] == pytest.approx(3 / 5)
     assert scores["explicit"]["macro_f1"] == pytest.approx(2 / 5)
     assert scores["connectives"] == pytest.approx({"precision": 1 / 2, "recall": 1, "f1": 2 / 3, "support": 1})
+    escaped = [{"relations": [found("Expansion", "&amp;")]}]
+    assert score_posts([{"classes": [], "explicit": [{"connective": "&"}]}], escaped)["connectives"]["f1"] == 1

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from training.scores import classes_found, connective_counts, connectives_found, keywords_found, match_counts
+from modeling_discre.evaluation import connective_counts, connectives_found, match_counts
+from training.scores import classes_found, keywords_found
 from training.tagger import pos_scores
 from training.tagger_data import ark_tweets
 

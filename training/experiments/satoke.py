@@ -15,6 +15,7 @@ import torch
 from transformers.hf_argparser import HfArg
 
 from modeling_discre.models.classifiers_satoke import PairClassifier
+from training.commands import run_command
 from training.recipe import parse_recipe
 from training.satoke import fitting
 from training.satoke.classifying import classifier_config
@@ -208,7 +209,4 @@ def main(argv: list[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run_command(main)
