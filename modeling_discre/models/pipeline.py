@@ -1,18 +1,18 @@
 """The `discourse-relations` pipeline. It serves any model with `predict_relations`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from transformers import Pipeline
 
+from .batching import batches, in_threads, like_texts, worker_count
 from .documents import Document, RelationPrediction, Text
 from .records import Record, make_records
 
-BATCH_TOKENS = 8192  # padded tokens in a batch
-CHUNK_TEXTS = 4096  # texts segmented and sorted at a time
+CHUNK_TEXTS = 4096  # texts taken from a generator at a time
 
 
 def as_text(item: Any, position: int = 0) -> Text:
@@ -32,18 +32,6 @@ def as_text(item: Any, position: int = 0) -> Text:
 def _is_single(inputs: Any) -> bool:
     pair = isinstance(inputs, tuple) and len(inputs) == 2 and all(isinstance(part, str) for part in inputs)
     return pair or isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable)
-
-
-def _batches(documents: list[Document], most_texts: int | None) -> Iterator[list[int]]:
-    """Indices of documents of like length."""
-    batch: list[int] = []
-    for index in sorted(range(len(documents)), key=lambda i: documents[i].length):
-        if batch and (len(batch) == most_texts or (len(batch) + 1) * documents[index].length > BATCH_TOKENS):
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 class DiscourseRelationsPipeline(Pipeline):
@@ -80,11 +68,16 @@ class DiscourseRelationsPipeline(Pipeline):
     ) -> Iterator[tuple[list[int], list[Document], RelationPrediction]]:
         """Batches are made here: the stock batching pads one text at a time, and can't sort by length."""
         self.model.eval()
-        for first in range(0, len(texts), CHUNK_TEXTS):
-            documents = self.processor.prepare(texts[first : first + CHUNK_TEXTS])
-            for indices in _batches(documents, batch_size or self._batch_size):
+
+        def work(group: list[int]) -> list[tuple[list[int], list[Document], RelationPrediction]]:
+            documents, done = self.processor.prepare([texts[i] for i in group]), []
+            for indices in batches(documents, batch_size or self._batch_size):
                 batch = [documents[i] for i in indices]
-                yield [first + i for i in indices], batch, self.run_single(batch, {}, {}, {})
+                done.append(([group[i] for i in indices], batch, self.run_single(batch, {}, {}, {})))
+            return done
+
+        workers = worker_count() if self.device.type == "cpu" and getattr(self.processor, "thread_safe", False) else 1
+        return chain.from_iterable(in_threads(work, like_texts(texts), workers))
 
     def _parse(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[Record]:
         numbered, first = enumerate(inputs), 0

@@ -12,7 +12,9 @@ from torch import nn
 
 WINDOW = 256  # steps of a sequence that one row yields
 WARM_UP = 64  # steps read before a window, for context
-_BLOCK_STEPS = 4096  # padded steps in one call: enough to fill the cores, few enough to stay in cache
+_BLOCK_STEPS = 1536  # padded steps in one call: few enough to stay in a core's cache
+_GPU_BLOCK_STEPS = 65536
+_LEAST_ROWS = 24  # a narrower block is no faster
 
 
 class _Plan(NamedTuple):
@@ -34,10 +36,11 @@ def _plans(lengths: np.ndarray, device: torch.device) -> tuple[_Plan, _Plan]:
     order = np.argsort(-sizes, kind="stable")
     blocks, row_cell, row_stride = [], np.empty_like(first), np.empty_like(first)
     done = used = 0
+    most = _BLOCK_STEPS if device.type == "cpu" else _GPU_BLOCK_STEPS
     while done < len(order):
         steps = sizes[order[done]]
-        rows = order[done : done + max(_BLOCK_STEPS // steps, 1)]
-        rows = rows[: max(np.count_nonzero(sizes[rows] > 0.8 * steps), 24)]  # a narrower block is no faster
+        rows = order[done : done + max(most // steps, _LEAST_ROWS)]
+        rows = rows[: max(np.count_nonzero(sizes[rows] > 0.8 * steps), _LEAST_ROWS)]
         blocks.append(first[rows] + np.minimum(np.arange(steps)[:, None], sizes[rows] - 1))
         row_cell[rows], row_stride[rows] = used + np.arange(len(rows)), len(rows)
         done, used = done + len(rows), used + blocks[-1].size

@@ -1,0 +1,73 @@
+"""Sorts texts into batches of like length, and shares the work between threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from math import ceil
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from .documents import Document, Text
+
+BATCH_TOKENS = 16384  # padded tokens in a batch
+GROUP_CHARACTERS = 32768  # segmented at a time
+_LEAST_CHARACTERS = 4096  # below this, a thread costs more than it saves
+_MOST_WORKERS = 4  # the Python part of the work runs on one core, however many threads there are
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def worker_count() -> int:
+    return min(torch.get_num_threads(), _MOST_WORKERS)
+
+
+def like_texts(texts: Sequence[Text]) -> list[list[int]]:
+    """Indices of texts of like length, in groups of about equal size that share out evenly between workers.
+
+    The groups are the same for any number of threads, and so is the rounding in the results.
+    """
+    sizes = np.array([1 + (len(text) if isinstance(text, str) else sum(map(len, text))) for text in texts])
+    order, total = np.argsort(-sizes, kind="stable"), int(sizes.sum())
+    count = min(_MOST_WORKERS * ceil(total / (_MOST_WORKERS * GROUP_CHARACTERS)), ceil(total / _LEAST_CHARACTERS))
+    numbers = (np.cumsum(sizes[order]) - sizes[order]) * count // total
+    return [group.tolist() for group in np.split(order, np.flatnonzero(np.diff(numbers)) + 1)]
+
+
+def batches(documents: Sequence[Document], most_texts: int | None) -> Iterator[list[int]]:
+    """Indices of documents of like length."""
+    batch: list[int] = []
+    for index in sorted(range(len(documents)), key=lambda i: documents[i].length):
+        if batch and (len(batch) == most_texts or (len(batch) + 1) * documents[index].length > BATCH_TOKENS):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def _take_threads(count: int) -> None:
+    torch.get_num_threads()  # a thread's first call into PyTorch resets its count, so that comes first
+    torch.set_num_threads(count)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    """`map`, with PyTorch's threads split between the workers. A small LSTM gains little from threads of its own."""
+    workers, threads = min(workers, len(items)), torch.get_num_threads()
+    if workers < 2:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(threads // workers,))
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)  # the last count that was set is also the default of later threads
