@@ -10,6 +10,7 @@ SIZES = {"embedding_size": 8, "word_hidden_size": 6, "argument_hidden_size": 5}
 EXTRAS = {
     "use_spelling": True,
     "use_marks": True,
+    "use_tagger": True,
     "word_context": "message",
     "word_layers": 2,
     "pooling": "both",

@@ -25,8 +25,9 @@ from .commands import run_command
 from .discre_data import Example, ExampleMaker, collate, connective_sense_counts
 from .discre_dev import DevSets
 from .discre_options import DataArguments, NetworkArguments, StartArguments
-from .distillation import SENTENCE_SIZE, WORDING_SIZE, add_meanings, label_by_teachers
+from .distillation import SENTENCE_SIZE, add_meanings, label_by_teachers
 from .mixture import Mixture, Part
+from .phrases import frequent_phrases
 from .recipe import parse_recipe, recipe_facts
 from .runs import MixtureTrainer, read_facts, remove_checkpoints, train, write_facts
 from .tagger import starting_vectors
@@ -43,17 +44,18 @@ def build_model(start: StartArguments, settings: dict[str, Any]) -> tuple[DiscRE
     processor = DiscREProcessor.from_pretrained(start.init_from or start.processor, segmenter=start.segmenter)
     if start.init_from:
         return DiscREForPreTraining.from_pretrained(start.init_from, **settings), processor
-    processor.subwords = None
+    subwords = None
     if start.encoder:
         tokenizer = AutoTokenizer.from_pretrained(start.encoder)
-        processor = DiscREProcessor(
-            processor.vocabulary, processor.tagger, start.segmenter, tokenizer.backend_tokenizer
-        )
-        edges = [tokenizer.cls_token_id, tokenizer.sep_token_id]
+        subwords, edges = tokenizer.backend_tokenizer, [tokenizer.cls_token_id, tokenizer.sep_token_id]
         settings = {**settings, "encoder_config": AutoConfig.from_pretrained(start.encoder), "encoder_edge_ids": edges}
-    settings = {**settings, "syntax_size": processor.tagger.syntax_size}
+    settings = {**settings, "tagger_size": processor.tagger.state_size}
+    if start.phrase_count:
+        texts = (post.text for post in read_labelled_posts()["train"])
+        settings["phrases"] = frequent_phrases(texts, processor.vocabulary, start.phrase_count)
     config = DiscREConfig(senses=HIERARCHIES[start.hierarchy], vocab_size=len(processor.vocabulary), **settings)
     model = DiscREForPreTraining(config)
+    processor = DiscREProcessor(processor.vocabulary, processor.tagger, start.segmenter, subwords, config.use_tagger)
     # Pretrained weights go in after construction, which would overwrite them.
     if start.encoder:
         model.discre.encoder.transformer.load_state_dict(AutoModel.from_pretrained(start.encoder).state_dict(), False)
@@ -72,9 +74,8 @@ def _pool(options: DataArguments, processor: DiscREProcessor, maker: ExampleMake
     examples = list(maker.unlabelled(processor.prepare(texts[: options.pool_posts]), counts))
     if options.teachers:
         label_by_teachers(examples, options.teachers, levels)
-    if options.meaning_encoder or options.wording_weight:
-        chosen = examples[: options.meaning_posts]
-        add_meanings(chosen, options.meaning_encoder, options.meaning_weight, options.wording_weight)
+    if options.meaning_encoder:
+        add_meanings(examples[: options.meaning_posts], options.meaning_encoder, options.meaning_weight)
     return [example for example in examples if example.meaning is not None or (example.labels >= 0).any()]
 
 
@@ -103,10 +104,12 @@ def build_data(
         parts["corpus"], sources = Part(list(maker.corpus(kept, processor)), 1.0, vary), [*sources, "user"]
     if options.labelled_share:
         posts = read_labelled_posts()
-        parts["labelled_posts"] = Part(list(maker.labelled(posts["train"])), options.labelled_share, vary)
-        tweets += load("twitter_relations", "model_labelled")["validation"]
-        for post in posts["validation"]:
-            tweets.append({"text": post.text, "classes": {r["sense"].split(".")[0] for r in post.relations}})
+        parts["labelled_posts"] = Part(list(maker.labelled(posts["train"], processor)), options.labelled_share, vary)
+        held_out = [
+            {"text": post.text, "classes": {relation["sense"].split(".")[0] for relation in post.relations}}
+            for post in posts["validation"]
+        ]
+        tweets = [load("twitter_relations", "model_labelled")["validation"], held_out]
     if options.pool_share:
         examples = _pool(options, processor, maker, model.config.levels)
         parts["pool"] = Part(examples, options.pool_share, partial(maker.vary, twins=options.pool_twins))
@@ -134,7 +137,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     publish.begin(arguments, starts=[start.init_from, start.encoder, *options.teachers])
     set_seed(arguments.seed)
     settings = {name: value for name, value in asdict(network).items() if value is not None}
-    meaning_size = SENTENCE_SIZE * bool(options.meaning_encoder) + WORDING_SIZE * bool(options.wording_weight)
+    meaning_size = SENTENCE_SIZE * bool(options.meaning_encoder)
     model, processor = build_model(start, {**settings, "meaning_size": meaning_size})
     if model.config.levels != sense_levels(HIERARCHIES[start.hierarchy]):
         raise ValueError(f"{start.init_from} has other senses than {start.hierarchy}. Set --hierarchy to match it.")

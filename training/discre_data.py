@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -95,11 +96,13 @@ class ExampleMaker:
             related = row["relation_type"] not in _UNRELATED
             yield self.example(document, [self.counted(dict.fromkeys(row["senses"] * related, 1))], [float(related)])
 
-    def labelled(self, posts: Iterable[LabelledPost]) -> Iterator[Example]:
-        for post in posts:
-            words, segmentation, senses = read_post(post)
+    def labelled(self, posts: Iterable[LabelledPost], processor: DiscREProcessor) -> Iterator[Example]:
+        """The posts that have a pair, as their labels cut them."""
+        read = [(self.document(words, cuts), senses) for words, cuts, senses in map(read_post, posts) if senses]
+        states = processor.word_states([document for document, _ in read]) if processor.with_states else repeat(None)
+        for (document, senses), rows in zip(read, states, strict=False):
             targets = [self.counted(dict.fromkeys(found, 1)) for found in senses]
-            yield self.example(self.document(words, segmentation), targets, [float(bool(found)) for found in senses])
+            yield self.example(replace(document, states=rows), targets, [float(bool(found)) for found in senses])
 
     def unlabelled(self, documents: Iterable[DiscREDocument], counts: Counts) -> Iterator[Example]:
         """Segmented posts, each explicit pair with the posteriors of its connective."""
@@ -135,8 +138,10 @@ class ExampleMaker:
         if explicit and rng.random() < twins:
             example = self.without_connective(example, rng.choice(explicit))
         words = example.document.words._replace(words=respell(example.document.words.words, rng))
-        document = replace(example.document, words=words, ids=self.vocabulary.encode(words.words))
-        return replace(example, document=document)
+        ids = self.vocabulary.encode(words.words)
+        if np.array_equal(ids, example.document.ids):
+            return example
+        return replace(example, document=replace(example.document, words=words, ids=ids, states=None))
 
 
 def connective_sense_counts(relations: Iterable[Row], posts: Iterable[LabelledPost]) -> Counts:

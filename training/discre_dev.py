@@ -10,7 +10,7 @@ from modeling_discre import DiscREForPreTraining, DiscREProcessor
 from modeling_discre.evaluation import is_scored, sense_at_level
 from modeling_discre.formats.corpora import argument_pair, convert_sense
 from modeling_discre.metrics import calibration_error
-from modeling_discre.models.documents import RelationPrediction
+from modeling_discre.models.modeling_discre import DiscREOutput
 from modeling_discre.models.processing_discre import DiscREDocument
 from modeling_discre.models.records import Record, make_records
 
@@ -18,6 +18,8 @@ from .discre_data import Example, collate
 from .scores import class_counts, classes_found, macro_f1
 
 _BATCH = 128
+
+Outputs = list[tuple[list[DiscREDocument], DiscREOutput]]
 
 
 class DevSets:
@@ -29,33 +31,35 @@ class DevSets:
         processor: DiscREProcessor,
         hierarchy: Any,
         relations: Sequence[Mapping[str, Any]],
-        tweets: Sequence[Mapping[str, Any]],
+        tweet_sets: Sequence[Sequence[Mapping[str, Any]]],
         weak: Sequence[Example],
     ) -> None:
         self.model, self.processor, self.weak = model, processor, sorted(weak, key=len)
         relations = sorted(filter(is_scored, relations), key=lambda row: len(row["arg1"]) + len(row["arg2"]))
-        tweets = sorted(tweets, key=lambda tweet: len(tweet["text"]))
+        tweets = [{**tweet, "set": number} for number, rows in enumerate(tweet_sets) for tweet in rows]
+        tweets.sort(key=lambda tweet: len(tweet["text"]))
         self.pairs = processor.prepare([argument_pair(row) for row in relations])
         self.senses = [[convert_sense(sense, hierarchy) for sense in row["senses"]] for row in relations]
         self.explicit = np.array([row["relation_type"] == "Explicit" for row in relations])
         self.tweets = processor.prepare([tweet["text"] for tweet in tweets])
-        self.classes = [tweet["classes"] for tweet in tweets]
+        self.classes, self.sets = [tweet["classes"] for tweet in tweets], np.array([tweet["set"] for tweet in tweets])
 
     @torch.no_grad()
-    def _records(self, documents: Sequence[DiscREDocument]) -> list[Record]:
-        records = []
+    def _outputs(self, documents: list[DiscREDocument]) -> Outputs:
+        outputs = []
         for start in range(0, len(documents), _BATCH):
-            batch = list(documents[start : start + _BATCH])
-            found: RelationPrediction = self.model.predict_relations(
-                **self.processor.collate(batch).to(self.model.device)
-            )
-            found.probabilities = [level.cpu() for level in found.probabilities]
-            found.related = None if found.related is None else found.related.cpu()
-            records += make_records(batch, found)[0]  # type: ignore[arg-type]
-        return records
+            batch = documents[start : start + _BATCH]
+            output = self.model.discre(**self.processor.collate(batch).to(self.model.device))
+            outputs.append((batch, DiscREOutput(**{name: rows.cpu() for name, rows in output.items()})))
+        return outputs
 
-    def relation_scores(self) -> dict[str, float]:
-        found = [record["relations"][0] for record in self._records(self.pairs)]
+    def _records(self, outputs: Outputs) -> list[Record]:
+        """With the config's present temperature and threshold."""
+        read = self.model.discre.as_prediction
+        return [record for batch, output in outputs for record in make_records(batch, read(output))[0]]
+
+    def relation_scores(self, outputs: Outputs) -> dict[str, float]:
+        found = [record["relations"][0] for record in self._records(outputs)]
         level1, level2 = (
             np.array(
                 [
@@ -73,8 +77,10 @@ class DevSets:
         scores["log_loss"] = -np.log(np.where(level1, confidence, 1 - confidence)).mean()
         return {name: float(value) for name, value in scores.items()}
 
-    def tweet_score(self) -> float:
-        return macro_f1(class_counts([classes_found(record) for record in self._records(self.tweets)], self.classes))
+    def tweet_score(self, outputs: Outputs) -> float:
+        """The mean of each set's macro F1."""
+        counts = class_counts([classes_found(record) for record in self._records(outputs)], self.classes)
+        return float(np.mean([macro_f1(counts[self.sets == number]) for number in np.unique(self.sets)]))
 
     @torch.no_grad()
     def weak_loss(self) -> float:
@@ -87,15 +93,15 @@ class DevSets:
 
     def score(self) -> dict[str, float]:
         """`score` picks the best checkpoint: the mean of the labelled measures, or else minus the weak loss."""
-        scores = self.relation_scores() if self.pairs else {}
-        scores |= {"tweets": self.tweet_score()} if self.tweets else {}
+        scores = self.relation_scores(self._outputs(self.pairs)) if self.pairs else {}
+        scores |= {"tweets": self.tweet_score(self._outputs(self.tweets))} if self.tweets else {}
         scores |= {"weak_loss": self.weak_loss()} if self.weak else {}
         labelled = [scores[name] for name in ("level1", "level2", "tweets") if name in scores]
         return {**scores, "score": float(np.mean(labelled)) if labelled else -scores["weak_loss"]}
 
     def calibrate(self) -> None:
         """Sets the temperature that makes `score` likeliest, and the threshold with the best F1 on the tweets."""
-        config = self.model.config
+        config, pairs, tweets = self.model.config, self._outputs(self.pairs), self._outputs(self.tweets)
 
         def choose(name: str, values: np.ndarray, gain: Any) -> None:
             gains = []
@@ -106,6 +112,6 @@ class DevSets:
             setattr(config, name, round(float(values[smooth.argmax()]), 2))
 
         if self.pairs:
-            choose("temperature", np.arange(0.7, 2.05, 0.1), lambda: -self.relation_scores()["log_loss"])
+            choose("temperature", np.arange(0.7, 2.05, 0.1), lambda: -self.relation_scores(pairs)["log_loss"])
         if self.tweets and config.detect_relations:
-            choose("relation_threshold", np.arange(0.3, 0.86, 0.05), self.tweet_score)
+            choose("relation_threshold", np.arange(0.2, 0.76, 0.05), lambda: self.tweet_score(tweets))

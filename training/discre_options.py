@@ -20,6 +20,7 @@ class StartArguments:
     word_vectors: str | None = _option(None, "A GloVe or word2vec file, spacy:PACKAGE or hub:MODEL; else random.")
     encoder: str | None = _option(None, "A Hub encoder to fine-tune in place of the word BiLSTM.")
     encoder_learning_rate: float = _option(5e-5, "The rate for that encoder's own weights.")
+    phrase_count: int = _option(0, "The message vector records this many of the labelled posts' most frequent phrases.")
     init_from: str | None = _option(None, "A DiscRE checkpoint to go on from, with its processor.")
 
 
@@ -39,13 +40,12 @@ class DataArguments:
     meaning_encoder: str | None = _option(None, "A sentence encoder whose vectors the message vector must predict.")
     meaning_posts: int = _option(50_000, "How many of the unlabelled posts get such a vector.")
     meaning_weight: float = _option(1.0, "The weight of that loss.")
-    wording_weight: float = _option(0.0, "The weight of predicting a post's frequent words and phrases.")
     calibrate: bool = _option(False, "Fit the temperature and the relation threshold on the dev sets.")
     patience: int = _option(5, "Evaluations without a better dev score before training stops.")
 
 
-_SET_BY_TRAINER = {"format_version", "senses", "vocab_size", "meaning_size", "syntax_size"}
-_SET_BY_TRAINER |= {"encoder_config", "encoder_edge_ids"}
+_SET_BY_TRAINER = {"format_version", "senses", "vocab_size", "meaning_size", "tagger_size"}
+_SET_BY_TRAINER |= {"encoder_config", "encoder_edge_ids", "phrases"}
 # Every other field of DiscREConfig. None leaves it as it is.
 NetworkArguments = make_dataclass(
     "NetworkArguments",

@@ -1,6 +1,5 @@
 """Targets for unlabelled posts that come from other models: teachers' senses, and a sentence encoder's vectors."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,13 +9,11 @@ from tqdm.auto import tqdm
 
 from modeling_discre import load_parser
 from modeling_discre.models.modeling_discre import IGNORE
-from modeling_discre.models.vocabulary import FREQUENT_WORDS, SPECIAL_WORDS
 
 from .discre_data import Example
 from .encoder_features import encoder_features
 
-SENTENCE_SIZE, WORDING_SIZE = 128, 1024
-_FUNCTION_WORDS, _COMMON_WORDS = 200, 500  # ranks in the vocabulary
+SENTENCE_SIZE = 128
 _SAMPLE = 40_000  # the first posts fix the targets' axes, so that a later stage with fewer posts has the same ones
 _BATCH = 128
 
@@ -50,43 +47,13 @@ def label_by_teachers(examples: Sequence[Example], teachers: Sequence[str], leve
         example.labels[example.related < 0.1] = IGNORE
 
 
-def _sentence_targets(examples: Sequence[Example], encoder: str) -> np.ndarray:
+def add_meanings(examples: Sequence[Example], encoder: str, weight: float) -> None:
+    """Gives each post the encoder's vector to predict, scaled so that guessing the mean costs `weight`."""
     vectors = encoder_features(encoder, [example.document.text for example in examples])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     reduced = np.zeros((len(vectors), SENTENCE_SIZE), np.float32)
     size = min(SENTENCE_SIZE, *vectors.shape)
     reduced[:, :size] = PCA(size, random_state=0).fit(vectors[:_SAMPLE]).transform(vectors)
-    return reduced
-
-
-def _phrases(example: Example) -> set[tuple[int, ...]]:
-    """A post's frequent words, and its runs of two or three function words, such as "would have been"."""
-    ids = [word if word >= len(SPECIAL_WORDS) else FREQUENT_WORDS for word in example.document.ids[:, 0].tolist()]
-    ids = [
-        i if word[-1].isalpha() else FREQUENT_WORDS for i, word in zip(ids, example.document.words.words, strict=True)
-    ]
-    runs = (tuple(ids[start : start + size]) for size in (2, 3) for start in range(len(ids) - size + 1))
-    return {(word,) for word in ids if word < _COMMON_WORDS} | {run for run in runs if max(run) < _FUNCTION_WORDS}
-
-
-def _wording_targets(examples: Sequence[Example]) -> np.ndarray:
-    """Which of the most frequent phrases each post has. Rarer ones weigh more."""
-    bags = [_phrases(example) for example in examples]
-    counts = Counter(item for bag in bags[:_SAMPLE] for item in sorted(bag))
-    columns = {item: column for column, (item, _) in enumerate(counts.most_common(WORDING_SIZE))}
-    present = np.zeros((len(bags), WORDING_SIZE), np.float32)
-    for row, bag in enumerate(bags):
-        present[row, [columns[item] for item in bag if item in columns]] = 1
-    shares = present[:_SAMPLE].mean(0)
-    present -= shares
-    present /= np.maximum(shares, 1e-9) ** 0.4
-    return present
-
-
-def add_meanings(examples: Sequence[Example], encoder: str | None, weight: float, wording_weight: float) -> None:
-    """Gives each post a vector to predict. Each part is scaled so that guessing its mean costs its weight."""
-    parts = [(_sentence_targets(examples, encoder), weight)] if encoder else []
-    parts += [(_wording_targets(examples), wording_weight)] if wording_weight else []
-    scaled = [(part * (share / np.square(part).sum(1).mean()) ** 0.5).astype(np.float16) for part, share in parts]
-    for example, meaning in zip(examples, np.hstack(scaled), strict=True):
+    reduced *= (weight / np.square(reduced).sum(1).mean()) ** 0.5
+    for example, meaning in zip(examples, reduced, strict=True):
         example.meaning = meaning

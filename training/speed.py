@@ -18,7 +18,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from dataset_scripts.posts import EVALUATION_TWEETS
 from dataset_scripts.sources import fetch
-from modeling_discre import load_parser
+from modeling_discre import DEFAULT_CHECKPOINT, load_parser
+from modeling_discre.runs.job import checkpoint_fingerprint
 
 from .commands import run_command
 from .encoder_features import BATCH_SIZE, mean_token_vectors
@@ -42,7 +43,8 @@ def peer(name: str) -> Callable[[list[str]], object]:
 
 
 def profile(embed: Callable[[list[str]], object], texts: list[str]) -> dict[str, float]:
-    """The shares of one call's time."""
+    """The shares of one call's time, on one thread."""
+    torch.set_num_threads(1)
     with torch.profiler.profile() as profiler:
         began = time.perf_counter()
         embed(texts)
@@ -88,6 +90,7 @@ def main() -> None:
     medians = {label: round(statistics.median(values), 1) for label, values in rates.items()}
     results = {
         "format_version": 1,
+        "fingerprint": checkpoint_fingerprint(arguments.model or DEFAULT_CHECKPOINT),
         "hardware": hardware(),
         "threads": arguments.threads,
         "posts": len(rounds[0]),

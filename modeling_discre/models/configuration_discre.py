@@ -10,6 +10,7 @@ from .senses import PDTB2_SENSES, sense_levels
 
 FORMAT_VERSION = 1
 _CHOICES = {
+    "word_network": ("lstm", "dense"),
     "word_context": ("argument", "message"),
     "pooling": ("attention", "max", "both"),
     "sense_loss": ("binary", "categorical"),
@@ -26,18 +27,20 @@ class DiscREConfig(PreTrainedConfig):
         freeze_word_vectors: Keep the word vectors as they are in training.
         use_spelling: Add vectors for each word's affixes and shape.
         use_marks: Tell the network where arguments start, where connectives were found, and whether a pair was given.
+        use_tagger, tagger_size: Also read each word's state in the processor's tagger, which has this width.
+        word_network: A BiLSTM over the words, or one `dense` layer as wide, which leaves the context to the tagger.
         word_context: The word BiLSTM reads each `argument` alone, or the whole `message`.
         word_hidden_size, word_layers, argument_hidden_size: The BiLSTMs' sizes, each way.
         pooling: How words become an argument: `attention`, `max` or `both`.
         attention_size: The attention layer's width; by default that of the word states.
         pair_hidden_size: Above 0, all heads read a layer of this width over both arguments and the connective.
         detect_relations: Add a head that tells a relation from none.
-        relation_threshold: The least probability at which a pair without a connective is reported.
+        relation_threshold: The least score at which a pair without a connective is reported.
         sense_loss: `binary` (a sigmoid for each sense) or `categorical` (a softmax for each level).
         temperature: Divides the logits before they become probabilities.
         message_pooling: The `mean` of a message's relation vectors; `full` appends the highest probability of each
-            sense, the mean word state, the mean word vector and the tagger's summary of the syntax.
-        syntax_size: The width of that summary.
+            sense, the mean word vector (or an encoder's mean state), and the mean and maximum of the tagger's states.
+        phrases: Phrases of one to three words, with their word ids. The message vector ends in a 0 or 1 for each.
         meaning_size: Above 0, pretraining can also predict a vector of this size for each message.
         dropout, input_dropout, word_dropout: Rates on the arguments, on the word vectors, and of whole words.
         encoder_config: A Hugging Face encoder to use in place of the word vectors and their BiLSTM.
@@ -54,6 +57,9 @@ class DiscREConfig(PreTrainedConfig):
     freeze_word_vectors: bool = True
     use_spelling: bool = False
     use_marks: bool = False
+    use_tagger: bool = False
+    tagger_size: int = 192
+    word_network: str = "lstm"
     word_context: str = "argument"
     word_hidden_size: int = 200
     word_layers: int = 1
@@ -66,7 +72,7 @@ class DiscREConfig(PreTrainedConfig):
     sense_loss: str = "binary"
     temperature: float = 1.0
     message_pooling: str = "mean"
-    syntax_size: int = 384
+    phrases: dict[str, list[int]] | None = None
     meaning_size: int = 0
     dropout: float = 0.3
     input_dropout: float = 0.0
@@ -102,9 +108,10 @@ class DiscREConfig(PreTrainedConfig):
     @property
     def message_feature_names(self) -> list[str]:
         """A name for each dimension of a message vector."""
-        if self.message_pooling == "mean":
-            return self.relation_feature_names
-        senses = [f"max_{label}" for level in self.levels for label in level]
-        vectors = 0 if self.encoder_config else self.embedding_size
-        sizes = {"context": self.word_state_size, "words": vectors, "syntax": self.syntax_size}
-        return self.relation_feature_names + senses + [f"{part}_{i}" for part in sizes for i in range(sizes[part])]
+        names, sizes = self.relation_feature_names, {}
+        if self.message_pooling == "full":
+            names += [f"max_{label}" for level in self.levels for label in level]
+            vectors = self.word_state_size if self.encoder_config else self.embedding_size
+            sizes = {"words": vectors, "syntax": 2 * self.tagger_size * self.use_tagger}
+        names += [f"{part}_{i}" for part, size in sizes.items() for i in range(size)]
+        return names + [f"has_{phrase}" for phrase in sorted(self.phrases or ())]

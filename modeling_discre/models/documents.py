@@ -37,7 +37,7 @@ class RelationPrediction:
     relation_embeddings: torch.Tensor  # [texts, most pairs, dimension]
     message_embeddings: torch.Tensor  # [texts, dimension]
     related: torch.Tensor | None = None  # [texts, most pairs]: P(there is a relation), if the model can tell
-    threshold: float = 0.5  # the least `related` at which a relation is reported
+    threshold: float = 0.5  # the least score, `related` times the class's probability, that is reported
 
 
 def join_pair(first: str, second: str) -> tuple[str, list[Span]]:

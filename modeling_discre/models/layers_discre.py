@@ -1,5 +1,6 @@
 """DiscRE's lower half: words to word states, and word states to arguments. Texts lie end to end, without padding."""
 
+import numpy as np
 import torch
 from torch import nn
 from transformers import AutoModel
@@ -9,10 +10,11 @@ from .recurrent import BiLSTM, dropout, reduce_runs
 from .vocabulary import SPELLING_ROWS, UNKNOWN_ID
 
 MARKS = 8  # the sum of 1 for the first word of an argument, 2 for a word of a connective, and 4 in a given pair
+LONGEST_PHRASE = 3
 
 
 class WordEncoder(nn.Module):
-    """Word vectors and the word BiLSTM."""
+    """Word vectors, and the word BiLSTM or the dense layer in its place."""
 
     def __init__(self, config: DiscREConfig) -> None:
         super().__init__()
@@ -20,11 +22,20 @@ class WordEncoder(nn.Module):
         self.words = nn.Embedding(config.vocab_size, size)
         self.spelling = nn.EmbeddingBag(SPELLING_ROWS, size, mode="sum") if config.use_spelling else None
         self.marks = nn.Embedding(MARKS, size) if config.use_marks else None
-        self.lstm = BiLSTM(size, config.word_hidden_size, config.word_layers, config.dropout)
+        size += config.tagger_size * config.use_tagger
+        if config.word_network == "lstm":
+            self.lstm = BiLSTM(size, config.word_hidden_size, config.word_layers, config.dropout)
+        else:
+            self.dense = nn.Linear(size, config.word_state_size)
         self.config = config
 
     def forward(
-        self, ids: torch.Tensor, spelling: torch.Tensor, marks: torch.Tensor, lengths: torch.Tensor
+        self,
+        ids: torch.Tensor,
+        spelling: torch.Tensor,
+        marks: torch.Tensor,
+        lengths: torch.Tensor,
+        tagged: torch.Tensor | None,
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """Each word's state, and the vector that went in."""
         if self.training and self.config.word_dropout:
@@ -34,7 +45,9 @@ class WordEncoder(nn.Module):
             inputs = inputs + self.spelling(spelling)
         if self.marks is not None:
             inputs = inputs + self.marks(marks)
-        return self.lstm(dropout(inputs, self.config.input_dropout, self.training), lengths), inputs
+        read = inputs if tagged is None else torch.cat([inputs, tagged], -1)
+        read = dropout(read, self.config.input_dropout, self.training)
+        return self.lstm(read, lengths) if self.config.word_network == "lstm" else self.dense(read).relu(), inputs
 
 
 class SubwordEncoder(nn.Module):
@@ -97,3 +110,21 @@ class ArgumentPooling(nn.Module):
         if self.with_max:
             pooled.append(reduce_runs(states, lengths, "max"))
         return torch.cat(pooled, -1), None if weights is None else weights[:, 0]
+
+
+class PhraseFinder:
+    """Which phrases each text has, in the order of their names. A phrase is coded as a number, with a digit a word."""
+
+    def __init__(self, phrases: dict[str, list[int]], vocab_size: int) -> None:
+        self.base = vocab_size + 1  # the digit 0 is no word
+        codes = [sum((word + 1) * self.base**i for i, word in enumerate(phrases[name])) for name in sorted(phrases)]
+        self.codes, self.columns = np.sort(codes), np.argsort(codes)
+
+    def __call__(self, ids: torch.Tensor, is_word: torch.Tensor) -> torch.Tensor:
+        """[texts, words] to [texts, phrases]."""
+        known, columns = (torch.as_tensor(values, device=ids.device) for values in (self.codes, self.columns))
+        digits = nn.functional.pad((ids + 1) * is_word, (0, LONGEST_PHRASE - 1)).unfold(1, LONGEST_PHRASE, 1)
+        codes = (digits * self.base ** torch.arange(LONGEST_PHRASE, device=ids.device)).cumsum(-1).flatten(1)
+        places = torch.searchsorted(known, codes).clamp(max=len(known) - 1)
+        hits = (known[places] == codes).float()
+        return hits.new_zeros(len(ids), len(known)).scatter_add(1, columns[places], hits) > 0

@@ -13,7 +13,7 @@ from transformers.utils import ModelOutput
 from .checkpoints import SavesCode
 from .configuration_discre import DiscREConfig
 from .documents import RelationPrediction
-from .layers_discre import MARKS, ArgumentPooling, SubwordEncoder, WordEncoder
+from .layers_discre import MARKS, ArgumentPooling, PhraseFinder, SubwordEncoder, WordEncoder
 from .recurrent import BiLSTM, dropout, reduce_runs
 from .senses import CLASSES
 
@@ -96,10 +96,11 @@ class DiscREModel(DiscREPreTrainedModel):
         self.pair_layer = None
         widths = [2 * state, 2 * state, state]  # the Subtype is a role of Arg2, so its head reads Arg2 alone
         if config.pair_hidden_size:
-            self.pair_layer = nn.Linear(3 * state + config.word_state_size + 1, config.pair_hidden_size)
+            self.pair_layer = nn.Linear(3 * state + 3 * config.word_state_size + 2, config.pair_hidden_size)
             widths = [config.pair_hidden_size] * 3
         self.heads = nn.ModuleList(nn.Linear(n, len(level)) for n, level in zip(widths, config.levels, strict=False))
         self.related_head = nn.Linear(widths[0], 1) if config.detect_relations else None
+        self.phrases = PhraseFinder(config.phrases, config.vocab_size) if config.phrases else None
         self.post_init()
         self.apply_freeze()
 
@@ -117,13 +118,11 @@ class DiscREModel(DiscREPreTrainedModel):
         logits = logits / self.config.temperature
         return logits.softmax(-1) if self.config.sense_loss == "categorical" else logits.sigmoid()
 
-    def _head_inputs(
-        self, arg1: torch.Tensor, arg2: torch.Tensor, connective: torch.Tensor, explicit: torch.Tensor
-    ) -> list[torch.Tensor]:
+    def _head_inputs(self, arg1: torch.Tensor, arg2: torch.Tensor, cues: torch.Tensor) -> list[torch.Tensor]:
         if self.pair_layer is None:
             both = torch.cat([arg1, arg2], -1)
             return [both, both, arg2]
-        features = torch.cat([arg1, arg2, arg1 * arg2, connective, explicit[:, None].to(arg1.dtype)], -1)
+        features = torch.cat([arg1, arg2, arg1 * arg2, cues], -1)
         hidden = nn.functional.gelu(self.pair_layer(dropout(features, self.config.dropout, self.training)))
         return [dropout(hidden, self.config.dropout, self.training)] * 3
 
@@ -134,7 +133,7 @@ class DiscREModel(DiscREPreTrainedModel):
         mark_ids: torch.Tensor,
         attention_mask: torch.Tensor,
         pair_ids: torch.Tensor,
-        syntax_features: torch.Tensor,
+        tagger_states: torch.Tensor | None = None,
         subword_ids: torch.Tensor | None = None,
         output_attentions: bool | None = None,
         return_dict: bool | None = None,
@@ -146,11 +145,16 @@ class DiscREModel(DiscREPreTrainedModel):
         argument_words = first_words.diff(append=first_words.new_tensor([len(marks)]))
         text_arguments = (mark_ids % 2 * is_word).sum(1)
 
+        tagged = None
+        if config.use_tagger:
+            if tagger_states is None:
+                raise ValueError("This model reads the tagger's states. Use the processor that was saved with it.")
+            tagged = tagger_states[is_word].to(self.dtype)
         lengths = argument_words if config.word_context == "argument" else text_words
         if not config.encoder_config:
-            words, *vectors = self.encoder(input_ids[is_word], spelling_ids[is_word], marks, lengths)
+            words, vectors = self.encoder(input_ids[is_word], spelling_ids[is_word], marks, lengths, tagged)
         elif subword_ids is not None:
-            words, vectors = self.encoder(subword_ids[is_word], marks, lengths), []
+            words = vectors = self.encoder(subword_ids[is_word], marks, lengths)
         else:
             raise ValueError("This model has a Hub encoder. Use the processor that was saved with it.")
         pooled, weights = self.pooling(words, argument_words)
@@ -165,7 +169,9 @@ class DiscREModel(DiscREPreTrainedModel):
         cue = torch.where(explicit, (text_words.cumsum(0) - text_words)[text] + pairs[:, 2], first_words[arg2])
         connective = words.index_select(0, cue) * (explicit | (marks[cue] & 2 == 0))[:, None]
         states = arguments.index_select(0, arg1), arguments.index_select(0, arg2)
-        features = self._head_inputs(*states, connective, explicit)
+        openers = [words.index_select(0, first_words[argument]) for argument in (arg1, arg2)]
+        kind = torch.stack([explicit, marks[cue] >= 4], -1).to(words.dtype)  # explicit or not, given or not
+        features = self._head_inputs(*states, torch.cat([connective, *openers, kind], -1))
         logits = [head(inputs) for head, inputs in zip(self.heads, features, strict=False)]
         related = None if self.related_head is None else self.related_head(features[0])[:, 0]
         senses = torch.cat([self.probabilities(level) for level in logits], -1)
@@ -177,9 +183,11 @@ class DiscREModel(DiscREPreTrainedModel):
         message = torch.where(text_pairs[:, None] > 0, reduce_runs(relations, text_pairs, "mean"), alone)
         if config.message_pooling == "full":
             present = senses if related is None else senses * torch.where(explicit, 1, related.sigmoid())[:, None]
-            means = [reduce_runs(rows, text_words, "mean") for rows in (words, *vectors)]
-            syntax = syntax_features.to(message.dtype)
-            message = torch.cat([message, reduce_runs(present, text_pairs, "max"), *means, syntax], -1)
+            mean = reduce_runs(vectors, text_words, "mean")
+            syntax = [] if tagged is None else [reduce_runs(tagged, text_words, mode) for mode in ("mean", "max")]
+            message = torch.cat([message, reduce_runs(present, text_pairs, "max"), mean, *syntax], -1)
+        if self.phrases is not None:
+            message = torch.cat([message, self.phrases(input_ids, is_word).to(message.dtype)], -1)
 
         attend = config.output_attentions if output_attentions is None else output_attentions
         if attend and weights is None:
@@ -197,7 +205,10 @@ class DiscREModel(DiscREPreTrainedModel):
 
     def predict_relations(self, **inputs: Any) -> RelationPrediction:
         """What the pipeline reads."""
-        output = self(**inputs)
+        return self.as_prediction(self(**inputs))
+
+    def as_prediction(self, output: DiscREOutput) -> RelationPrediction:
+        assert output.relation_embeddings is not None and output.message_embeddings is not None
         return RelationPrediction(
             levels=self.config.levels,
             probabilities=[self.probabilities(logits) for logits in output.level_logits],
@@ -220,7 +231,8 @@ class DiscREForPreTraining(DiscREPreTrainedModel):
     def __init__(self, config: DiscREConfig) -> None:
         super().__init__(config)
         self.discre = DiscREModel(config)
-        width = sum(not name.startswith("syntax_") for name in config.message_feature_names)  # what training can change
+        fixed = ("syntax_", "has_")  # training can't change these
+        width = sum(not name.startswith(fixed) for name in config.message_feature_names)
         self.meaning_head = nn.Linear(width, config.meaning_size) if config.meaning_size else None
         self.post_init()
 

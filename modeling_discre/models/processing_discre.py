@@ -34,7 +34,7 @@ class DiscREDocument(Document):
     words: Words
     ids: np.ndarray  # [words, 4], from the vocabulary
     segmentation: Segmentation
-    syntax: np.ndarray | None = None  # from the tagger; a document that it has not read gets zeros
+    states: np.ndarray | None = None  # [words, size], from the tagger
 
 
 def _words_or_placeholder(text: str, offset: int = 0) -> Words:
@@ -66,7 +66,8 @@ def make_document(
 
 
 def _padded(rows: np.ndarray, lengths: np.ndarray, fill: int) -> torch.Tensor:
-    padded = np.full((len(lengths), lengths.max(), *rows.shape[1:]), fill, np.int64)
+    kind = rows.dtype if rows.dtype == np.float32 else np.int64
+    padded = np.full((len(lengths), lengths.max(), *rows.shape[1:]), fill, kind)
     padded[np.arange(padded.shape[1]) < lengths[:, None]] = rows
     return torch.from_numpy(padded)
 
@@ -79,15 +80,24 @@ class DiscREProcessor(ProcessorMixin):
         tagger: The network that finds verbs, argument starts and connectives.
         segmenter: "learned", or "rules" for the paper's. `from_pretrained(path, segmenter="rules")` overrides it.
         subwords: The tokenizer of a Hub encoder, for a model with an `encoder_config`.
+        with_states: Pass on the tagger's state of each word, for a model with `use_tagger`.
     """
 
+    thread_safe = True  # the pipeline may work on several batches at once
+
     def __init__(
-        self, vocabulary: Vocabulary, tagger: Tagger, segmenter: str = "learned", subwords: Tokenizer | None = None
+        self,
+        vocabulary: Vocabulary,
+        tagger: Tagger,
+        segmenter: str = "learned",
+        subwords: Tokenizer | None = None,
+        with_states: bool = True,
     ) -> None:
         if segmenter not in SEGMENTERS:
             raise ValueError(f"segmenter is {segmenter!r}. Choose one of: {', '.join(SEGMENTERS)}.")
         super().__init__()
         self.vocabulary, self.tagger, self.segmenter, self.subwords = vocabulary, tagger, segmenter, subwords
+        self.with_states = with_states
         if subwords is not None:
             subwords.no_padding()
             subwords.no_truncation()
@@ -120,15 +130,22 @@ class DiscREProcessor(ProcessorMixin):
         for (text, spans, words, split), ids, tags in zip(read, encoded, tagged, strict=True):
             segmentation = segment(text, words, tags) if split is None else segment_given_pair(split, tags)
             documents.append(make_document(text, words, ids, segmentation, spans))
-            documents[-1].syntax = tags.syntax
+            documents[-1].states = tags.states if self.with_states else None
         return documents
+
+    def word_states(self, documents: Sequence[DiscREDocument]) -> list[Any]:
+        """Each document's states. The tagger reads those that lack them, such as examples with a gold segmentation."""
+        unread = [document for document in documents if document.states is None]
+        splits = [document.segmentation.starts[1] if document.given else None for document in unread]
+        tagged = iter(self.tagger.tag([document.ids for document in unread], splits))
+        return [next(tagged).states if document.states is None else document.states for document in documents]
 
     def collate(self, documents: Sequence[DiscREDocument]) -> BatchFeature:
         """Pads documents into the model's inputs.
 
         `input_ids`, `attention_mask` and `mark_ids` are [texts, words], and `spelling_ids` is [texts, words, 3].
         `pair_ids` is [texts, most pairs, 3]: Arg1, Arg2 and the connective's first word, each -1 where there is none.
-        `syntax_features` is [texts, size]: the tagger's summary of each text.
+        `tagger_states` is [texts, words, size].
         """
         if not documents:
             raise ValueError("There are no texts to encode. Give at least one.")
@@ -146,16 +163,15 @@ class DiscREProcessor(ProcessorMixin):
         marks[connectives] += 2
         ids = np.concatenate([document.ids for document in documents])
         pair_counts = np.array([len(document.pairs) for document in documents])
-        unread = np.zeros(self.tagger.syntax_size, np.float32)
-        syntax = np.stack([unread if document.syntax is None else document.syntax for document in documents])
         batch = {
             "input_ids": _padded(ids[:, 0], lengths, 0),
             "spelling_ids": _padded(ids[:, 1:], lengths, 0),
             "mark_ids": _padded(marks, lengths, 0),
             "attention_mask": _padded(np.ones(offset), lengths, 0),
             "pair_ids": _padded(np.array(pairs).reshape(-1, 3), pair_counts, -1),
-            "syntax_features": torch.from_numpy(syntax),
         }
+        if self.with_states:
+            batch["tagger_states"] = _padded(np.concatenate(self.word_states(documents)), lengths, 0)
         if self.subwords is not None:
             pieces = [_pieces(self.subwords, word) for document in documents for word in document.words.words]
             rows = _padded(np.concatenate(pieces), np.array([len(ids) for ids in pieces]), -1)
@@ -174,6 +190,7 @@ class DiscREProcessor(ProcessorMixin):
             "auto_map": {"AutoProcessor": "processing_discre.DiscREProcessor"},
             "segmenter": self.segmenter,
             "has_subwords": self.subwords is not None,
+            "with_states": self.with_states,
         }
 
     def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> list[str]:
@@ -207,6 +224,7 @@ class DiscREProcessor(ProcessorMixin):
             Tagger.load(file(TAGGER_FILE)),
             segmenter or settings["segmenter"],
             Tokenizer.from_file(str(file(SUBWORDS_FILE))) if settings["has_subwords"] else None,
+            settings.get("with_states", True),
         )
 
 

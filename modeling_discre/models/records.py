@@ -1,5 +1,6 @@
 """Turns a model's probabilities into the records that users get."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -32,7 +33,7 @@ def _span(text: str, span: Span) -> dict[str, Any]:
     return {"start": span[0], "end": span[1], "text": text[span[0] : span[1]]}
 
 
-def make_records(documents: list[Document], prediction: RelationPrediction) -> tuple[list[Record], list[list[int]]]:
+def make_records(documents: Sequence[Document], prediction: RelationPrediction) -> tuple[list[Record], list[list[int]]]:
     """A record for each document, still without its id, and the indices of the pairs that it reports."""
     counts = np.array([len(document.pairs) for document in documents])
     mask = np.arange(prediction.probabilities[0].shape[1]) < counts[:, None]
@@ -47,10 +48,10 @@ def make_records(documents: list[Document], prediction: RelationPrediction) -> t
     for document in documents:
         relations, kept = [], []
         for index, (pair, (sense, row, chance)) in enumerate(zip(document.pairs, rows, strict=False)):
-            if document.given or pair.connective:
-                chance = 1.0
-            if chance >= prediction.threshold:
-                classes = dict(zip(names, row, strict=True))
+            classes = dict(zip(names, row, strict=True))
+            certain = document.given or pair.connective or prediction.related is None
+            score = round((1 if certain else chance) * classes[sense.split(".")[0]], 4)
+            if certain or score >= prediction.threshold:
                 kept.append(index)
                 relations.append(
                     {
@@ -58,7 +59,7 @@ def make_records(documents: list[Document], prediction: RelationPrediction) -> t
                         "arg2": pair.arg2,
                         "connective": _span(document.text, pair.connective) if pair.connective else None,
                         "sense": sense,
-                        "score": round(chance * classes[sense.split(".")[0]], 4),
+                        "score": score,
                         "classes": classes,
                     }
                 )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from .recurrent import BiLSTM, dropout, reduce_runs
+from .recurrent import BiLSTM, dropout
 from .vocabulary import SPELLING_ROWS
 
 POS_TAGS = "NO^SZVLMARD!P&TXY#@~UE$,G"  # the ARK tag set (Gimpel et al. 2011)
@@ -22,13 +23,13 @@ _BATCH_WORDS = 8192
 
 
 class Tags(NamedTuple):
-    """The tagger's reading of one text, a row per word, and a summary."""
+    """The tagger's reading of one text, a row per word."""
 
     pos: np.ndarray  # indices into POS_TAGS
     start: np.ndarray  # P(an argument starts here)
     connective: np.ndarray  # OUTSIDE, LOOKS_BACK, LOOKS_AHEAD or INSIDE
     confidence: np.ndarray  # P(the word is part of a connective)
-    syntax: np.ndarray | None = None  # the mean and the maximum of the words' states
+    states: np.ndarray | None = None  # what the heads read
 
 
 class Tagger(nn.Module):
@@ -55,8 +56,8 @@ class Tagger(nn.Module):
         return self.lstm(dropout(inputs, self.lstm.dropout, self.training), lengths)
 
     @property
-    def syntax_size(self) -> int:
-        return 4 * self.sizes["hidden_size"]
+    def state_size(self) -> int:
+        return 2 * self.sizes["hidden_size"]
 
     def logits(self, states: torch.Tensor) -> dict[str, torch.Tensor]:
         return dict(zip(HEADS, self.heads(states).split(list(HEADS.values()), -1), strict=True))
@@ -80,19 +81,15 @@ class Tagger(nn.Module):
         second[[edge + split for edge, split in zip(edges, splits, strict=False) if split is not None]] = 1
         given = torch.from_numpy(np.repeat([split is not None for split in splits], lengths)).to(device)
         ids = torch.from_numpy(np.concatenate(texts)).to(device)
-        runs = torch.from_numpy(lengths).to(device)
-        states = self(ids, runs, second)
+        states = self(ids, torch.from_numpy(lengths), second)
         logits = self.logits(states)
-        syntax = torch.cat([reduce_runs(states, runs, mode) for mode in ("mean", "max")], -1).cpu().numpy()
         roles = torch.where(given[:, None], logits["pair_connective"], logits["connective"]).softmax(-1).cpu().numpy()
         confidence = 1 - roles[:, OUTSIDE]
         connective = (roles[:, 1:].argmax(-1) + 1) * (confidence > 0.5)
         start = (logits["start"][:, 1] - logits["start"][:, 0]).sigmoid().cpu().numpy()
         pos = logits["pos"].cpu().numpy().argmax(-1)
-        return [
-            Tags(pos[a:b], start[a:b], connective[a:b], confidence[a:b], summary)
-            for a, b, summary in zip(edges, edges[1:], syntax, strict=False)
-        ]
+        rows = states.cpu().numpy()
+        return [Tags(pos[a:b], start[a:b], connective[a:b], confidence[a:b], rows[a:b]) for a, b in pairwise(edges)]
 
     def save(self, path: Path) -> None:
         """Stores half precision where that loses nothing."""

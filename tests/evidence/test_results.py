@@ -7,10 +7,10 @@ from huggingface_hub import ModelCard
 from modeling_discre import DEFAULT_CHECKPOINT
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.cards import facts_of, render_card
-from training.experiments import rendering, report, verdicts
+from training.experiments import ingredients, rendering, report, verdicts
 from training.experiments.layout import TABLES
 from training.experiments.measures import measure
-from training.experiments.results import RESULTS, ROOT, read_rows, store_row
+from training.experiments.results import RESULTS, ROOT, read_results, read_rows, store_row
 from training.runs import read_facts, write_facts
 
 
@@ -39,10 +39,11 @@ def test_the_default_rows_are_the_bundled_checkpoints():
     fingerprint = checkpoint_fingerprint(DEFAULT_CHECKPOINT)
     stale = [
         (table, name)
-        for table in (*TABLES, "attention", "neighbours")
+        for table in (*TABLES, "attention", "neighbours", "ingredients")
         for name, row in read_rows(table).items()
         if name.split(".")[0] == "default" and row["fingerprint"] != fingerprint
     ]
+    assert read_results("speed")["fingerprint"] == fingerprint, "run: python -m training.speed"
     assert not stale, "run the tables with --rows 'default*', then the figures and the report"
 
 
@@ -88,16 +89,23 @@ def test_a_card_shows_only_rows_of_its_own_weights(checkpoint, tmp_path):
 def test_finished_runs_fill_the_fine_tuned_row(tuned_encoder, tmp_path):
     folder, results = shutil.copytree(tuned_encoder, tmp_path / "bert_gdtb"), tmp_path / "results"
     assert "not run" in line(rendering.table("gdtb", results), "bert-base, fine-tuned")
-    for level, scores in ((2, {"level1": 0.1, "level2": 0.6}), (1, {"level1": 0.8})):
-        recipe = {"model": "google-bert/bert-base-uncased", "data": "gdtb", "level": level}
-        found = {"test": {name: measure(value) for name, value in scores.items()}}
-        write_facts(folder, **read_facts(folder) | {"recipe": recipe, "results": found})
-        report.add_run(folder, results=results)
+    recipe = {"model": "google-bert/bert-base-uncased", "data": "gdtb", "level": 2}
+    found = {"test": {"level1": measure(0.8), "level2": measure(0.6)}}
+    write_facts(folder, **read_facts(folder) | {"recipe": recipe, "results": found})
+    report.add_run(folder, results=results)
     assert line(rendering.table("gdtb", results), "bert-base, fine-tuned").split(" | ")[1:5] == [".800", "", "", ".600"]
     card = report.documents(results)[ROOT / "model_cards" / "bert_gdtb.md"]
     assert ".800" in card and "has not been trained" not in card
     with pytest.raises(OSError, match="no finished run"):
         report.add_run(tmp_path / "missing", results=results)
+
+
+def test_an_ingredients_run_lacks_the_later_ones_and_the_last_is_the_bundled_model(tmp_path, mirror):
+    assert ingredients.flags_of("tagger") == ["--labelled_share", "0", "--pool_share", "0"]
+    ingredients.main(["default", "--results", str(tmp_path)])
+    found, stored = (read_rows("ingredients", folder)["default"]["measures"] for folder in (tmp_path, RESULTS))
+    for name in ("level1", "level2", "tweets"):
+        assert found[name]["value"] == pytest.approx(stored[name]["value"], abs=0.005)
 
 
 def test_bad_blocks_and_newer_files_are_refused(tmp_path):

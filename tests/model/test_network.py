@@ -7,6 +7,7 @@ import torch
 from modeling_discre import DiscREConfig, DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
 from modeling_discre.models import recurrent
 from tests.tiny import EXTRAS, tiny_model, with_encoder
+from training.phrases import frequent_phrases
 
 TEXTS = ["I fell asleep again and I got late. If it rains, we stay in", "hello", "", "She cooked but he cleaned"]
 
@@ -86,6 +87,21 @@ def test_the_loss_against_values_worked_out_by_hand(rules, kind, expected):
     labels = torch.full((4, 3, 4), -100.0)
     labels[0, 0] = labels[3, 0] = torch.tensor([0.8, 0.2, 0.5, 0.0])  # the second level is not renormalised
     assert model(**rules(TEXTS), labels=labels).loss.item() == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_full_message_vector_is_what_its_names_say(rules):
+    phrases = frequent_phrases(["the cat and the dog", "hello to the hat", "and the"], rules.vocabulary, 99)
+    assert list(phrases)[0] == "the" and "to the" in phrases and "the cat" not in phrases
+    model = tiny_model(rules, **EXTRAS, word_network="dense", phrases=phrases)
+    names, texts = np.array(model.config.message_feature_names), ["the cat and the hat", *TEXTS]
+    vector = model(**rules(texts)).message_embeddings[0].detach().numpy()
+    (document,) = rules.prepare(texts[:1])
+    syntax = np.r_[document.states.mean(0), document.states.max(0)]
+    np.testing.assert_allclose(vector[np.char.startswith(names, "syntax_")], syntax, atol=1e-5)
+    present = names[np.char.startswith(names, "has_") & (vector == 1)]
+    assert present.tolist() == ["has_and", "has_and the", "has_cat", "has_hat", "has_the"]
+    with pytest.raises(ValueError, match="processor that was saved with it"):
+        model(**{name: rows for name, rows in rules(texts).items() if name != "tagger_states"})
 
 
 def test_a_batch_without_any_pair_has_a_finite_loss(rules):

@@ -1,9 +1,12 @@
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 from transformers import AutoModel, AutoProcessor, pipeline
@@ -109,6 +112,39 @@ def test_any_text_gives_exact_offsets_and_finite_vectors_in_any_batch(parser, se
 def test_a_long_document_is_read_to_its_end(parser):
     relations = parser("We stayed in because it rained. " * 400)["relations"]
     assert sum(bool(relation["connective"]) for relation in relations) == 400
+
+
+def test_threads_change_neither_the_results_nor_pytorchs_settings(parser, monkeypatch):
+    texts = [f"We stayed in {'and slept ' * (n % 7)}because it rained for {n} days" for n in range(400)]
+    prepare, seen, before = parser.processor.prepare, set(), torch.get_num_threads()
+
+    def watched(texts):
+        seen.add((threading.current_thread() is threading.main_thread(), torch.get_num_threads()))
+        return prepare(texts)
+
+    try:
+        torch.set_num_threads(1)
+        records, vectors = parser.embed_relations(texts)
+        torch.set_num_threads(2)
+        monkeypatch.setattr(parser.processor, "prepare", watched)
+        threaded_records, threaded_vectors = parser.embed_relations(texts)
+        with ThreadPoolExecutor(1) as later:
+            assert torch.get_num_threads() == later.submit(torch.get_num_threads).result() == 2
+    finally:
+        torch.set_num_threads(before)
+    assert seen == {(False, 1)}
+    assert list(map(without_numbers, threaded_records)) == list(map(without_numbers, records))
+    np.testing.assert_allclose(threaded_vectors, vectors, atol=1e-4)
+
+
+def test_an_implicit_relation_is_reported_by_its_score():
+    parser, text = modeling_discre.load_parser(), "I missed the bus. I was late for work."
+    parser.model.config.relation_threshold = 0.0
+    (relation,) = parser(text)["relations"]
+    assert relation["connective"] is None and relation["score"] < max(relation["classes"].values())
+    for change, count in ((0, 1), (0.001, 0)):
+        parser.model.config.relation_threshold = relation["score"] + change
+        assert len(parser(text)["relations"]) == count
 
 
 def test_every_kind_of_collection(parser):

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 
@@ -25,28 +27,43 @@ POST = LabelledPost(
 
 
 @pytest.fixture(scope="module")
-def maker():
-    return ExampleMaker(DiscREProcessor.from_pretrained(DEFAULT_CHECKPOINT).vocabulary, LEVELS, "pdtb3")
+def processor():
+    return DiscREProcessor.from_pretrained(DEFAULT_CHECKPOINT)
+
+
+@pytest.fixture(scope="module")
+def maker(processor):
+    return ExampleMaker(processor.vocabulary, LEVELS, "pdtb3")
 
 
 def named(maker, row):
     return {sense: row[column] for sense, column in maker.columns.items() if row[column] > 0}
 
 
-def test_a_labelled_post_trains_every_pair(maker):
-    (example,) = maker.labelled([POST])
+def test_a_labelled_post_trains_every_pair(maker, processor):
+    (example,) = maker.labelled([POST], processor)
     assert example.document.segmentation == ([0, 2, 6, 9], [(0, 1, (2, 3)), (2, 1, (3, 4)), (2, 3, None)])
     assert named(maker, example.labels[0]) == {"Comparison": 1, "Comparison.Contrast": 1}
     assert example.related.tolist() == [1, 1, 0] and (example.labels[2] == -100).all()
     assert tagger_data.labelled_post(POST).labels["connective"].tolist()[:5] == [0, 0, LOOKS_BACK, LOOKS_AHEAD, 0]
 
 
-def test_a_twin_lacks_its_connective_and_keeps_its_label(maker):
-    (example,) = maker.labelled([POST])
+def test_a_twin_lacks_its_connective_and_keeps_its_label(maker, processor):
+    (example,) = maker.labelled([POST], processor)
     twin = maker.without_connective(example, 0)
     assert " ".join(twin.document.words.words) == "Fun show if it ends I quit . Bye"
     assert twin.document.segmentation == ([0, 2, 5, 8], [(0, 1, None), (2, 1, (2, 3)), (2, 3, None)])
     assert (twin.labels[0] == example.labels[0]).all() and (twin.labels[1:] == -100).all()
+
+
+def test_a_changed_example_gets_the_states_of_its_new_words(maker, processor):
+    pair = ("I left", "because you sang")
+    (document,) = processor.prepare([pair])
+    example = maker.example(document, [maker.target([])])
+    varied = [maker.vary(example, random.Random(seed), twins=0.3).document for seed in range(30)]
+    strings = [(" ".join(d.words.words[:2]), " ".join(d.words.words[2:])) for d in varied]
+    assert pair in strings and ("I left", "you sang") in strings and len(set(strings)) > 3
+    np.testing.assert_allclose(processor.collate(varied).tagger_states, processor(strings).tagger_states, atol=1e-5)
 
 
 def test_teachers_give_their_own_probabilities(maker):
@@ -57,9 +74,11 @@ def test_teachers_give_their_own_probabilities(maker):
     assert examples[0].labels[0, :4] / examples[0].related[0] == pytest.approx(expected, abs=1e-3)
 
 
-def test_meanings_are_centred_and_scaled_by_their_weight(maker):
+def test_meanings_are_centred_and_scaled_by_their_weight(maker, monkeypatch):
+    vectors = np.random.default_rng(0).normal(size=(3, 8))
+    monkeypatch.setattr("training.distillation.encoder_features", lambda encoder, texts: vectors)
     examples = list(maker.unlabelled(load_parser().processor.prepare(["we won", "we lost it", "they won"]), {}))
-    add_meanings(examples, None, 1.0, wording_weight=2.0)
+    add_meanings(examples, "an encoder", 2.0)
     meanings = np.array([example.meaning for example in examples], float)
     assert np.square(meanings).sum(1).mean() == pytest.approx(2, abs=0.01)
     assert meanings.mean(0) == pytest.approx(0, abs=0.01)
@@ -78,7 +97,7 @@ def test_a_mixture_draws_its_shares_and_sees_a_small_share_whole_in_time():
 
 def test_the_labelled_posts_resolve_and_hold_no_evaluation_text(mirror):
     posts = [post for split in read_labelled_posts().values() for post in split]
-    assert len(posts) > 15_000
+    assert len(posts) > 40_000
     assert not {copy_key(post.text) for post in posts} & set(map(copy_key, evaluation_texts()))
     for post in posts:
         edges = [*post.starts, len(post.text)]
@@ -89,6 +108,6 @@ def test_the_labelled_posts_resolve_and_hold_no_evaluation_text(mirror):
 def test_arks_test_tweets_are_kept_out_of_the_other_sources(mirror):
     test = {tweet.key() for tweet in tagger_data.ark_tweets("test")}
     tweebank = tagger_data.treebank_sentences(*tagger_data.TREEBANKS[0])
-    kept = tagger_data.without_held_out(tweebank)
+    kept = tagger_data.without_held_out(tweebank, {"test": tagger_data.ark_tweets("test")})
     assert test & {tweet.key() for tweet in tweebank} and not test & {tweet.key() for tweet in kept}
     assert len(kept) > len(tweebank) / 2

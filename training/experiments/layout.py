@@ -26,6 +26,20 @@ VARIANTS = {
 }
 
 
+class Ingredient(NamedTuple):
+    title: str
+    without: str = ""  # the flags that take it out of the default recipe
+
+
+INGREDIENTS = {
+    "words": Ingredient("Word and spelling vectors, trained on GDTB"),
+    "marks": Ingredient("+ marks for connectives and argument starts", "--use_marks false"),
+    "tagger": Ingredient("+ the tagger's states", "--use_tagger false"),
+    "posts": Ingredient("+ the model-labelled posts", "--labelled_share 0"),
+    "default": Ingredient("+ the weak objective on unlabelled posts: the default model", "--pool_share 0"),
+}
+
+
 class Table(NamedTuple):
     title: str
     columns: dict[str, str]  # each measure's heading

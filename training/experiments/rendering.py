@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .layout import TABLES, row_title
+from .layout import INGREDIENTS, TABLES, row_title
 from .results import Measure, read_results, read_rows
 
 NOT_RUN = "not run"
@@ -44,6 +44,16 @@ def table(name: str, results: Path, checkpoint: str | None = None) -> str:
     for title, values in layout.published.items() if checkpoint is None else ():
         lines.append([f"*{title}*", *("" if value is None else f"*{number(value)}*" for value in values)])
     return markdown(["", *layout.columns.values()], lines)
+
+
+def ingredients(results: Path) -> str:
+    columns = {"level1": "Level 1", "explicit": "Explicit", "implicit": "Implicit", "level2": "Level 2"}
+    columns["tweets"] = "Model-labelled tweets, macro F1"
+    lines = (
+        [ingredient.title, *(cell(stored("ingredients", step, name, results)) or NOT_RUN for name in columns)]
+        for step, ingredient in INGREDIENTS.items()
+    )
+    return markdown(["", *columns.values()], lines)
 
 
 def speed(results: Path) -> str:

@@ -23,6 +23,7 @@ from .results import RESULTS, ROOT, read_rows, store_row
 BLOCKS: dict[str, Callable[[Path], str]] = {
     "headline": verdicts.headline,
     "claims": verdicts.claims,
+    "ingredients": rendering.ingredients,
     "speed": rendering.speed,
     "profile": rendering.profile,
     "scale": rendering.scale,
@@ -78,16 +79,9 @@ def add_run(folder: Path, name: str | None = None, row: str | None = None, resul
         raise ValueError(f"The row {row} belongs to another model. Give another --row.")
     tables = {"test": recipe["data"], "gentle": "gentle"} if recipe.get("data") in TABLES else {}
     for split, table in tables.items():
-        if split not in facts["results"]:
-            continue
-        # Each level of GDTB has a run of its own, and they share a row.
-        earlier, measures = read_rows(table, results).get(row, {}), facts["results"][split]
-        if recipe["data"] == "gdtb" and recipe["level"] == 2:
-            entry = {**earlier, "measures": {**earlier.get("measures", {}), "level2": measures["level2"]}}
-        else:
-            kept = {key: found for key, found in earlier.get("measures", {}).items() if key == "level2"}
-            entry = {"fingerprint": facts["fingerprint"], "rows": facts["examples"][split], "measures": measures | kept}
-        store_row(table, row, entry, results)
+        if split in facts["results"]:
+            entry = {"fingerprint": facts["fingerprint"], "rows": facts["examples"][split]}
+            store_row(table, row, {**entry, "measures": facts["results"][split]}, results)
     store_row("runs", name, facts, results)
 
 

@@ -4,7 +4,7 @@ model: google-bert/bert-base-uncased
 data: causal_explanations
 max_length: 256
 
-num_train_epochs: 4
+num_train_epochs: 3
 per_device_train_batch_size: 16
 learning_rate: 2.0e-5
 warmup_steps: 0.1 # a tenth of the steps

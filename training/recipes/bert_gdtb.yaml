@@ -2,11 +2,12 @@
 output_dir: runs/bert_gdtb
 model: google-bert/bert-base-uncased
 data: gdtb
+level: 2 # a class is scored by the sum of its types, so one run gives both levels
 max_length: 256
 
-num_train_epochs: 4
-per_device_train_batch_size: 32
-learning_rate: 3.0e-5
+num_train_epochs: 2
+per_device_train_batch_size: 16
+learning_rate: 5.0e-5
 warmup_steps: 0.1 # a tenth of the steps
 weight_decay: 0.01
 

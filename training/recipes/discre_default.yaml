@@ -1,21 +1,37 @@
-# The default model's second stage: gold senses from GDTB and the model-labelled posts. `make default-model` runs all.
+# The default model, over the tagger that tagger.yaml trains. `make default-model` runs both.
 output_dir: runs/discre_default
-init_from: runs/discre_pretrain
+processor: runs/tagger
+word_vectors: spacy:en_core_web_lg
+
+embedding_size: 160
+use_spelling: true
+use_marks: true
+use_tagger: true
+word_network: dense
+word_hidden_size: 96
+pooling: both
+attention_size: 48
+argument_hidden_size: 96
+pair_hidden_size: 192
+detect_relations: true
+sense_loss: categorical
+message_pooling: full
+phrase_count: 768
 
 dropout: 0.35
-input_dropout: 0.3
+input_dropout: 0.35
 word_dropout: 0.05
 
-gdtb_share: 1.5
-labelled_share: 1
-pool_share: 0.2
-pool_posts: 40000
-wording_weight: 1.5
+gdtb_share: 1
+labelled_share: 0.35
+pool_share: 0.25
+pool_posts: 70000
+pool_twins: 0.9
 calibrate: true
 
-num_train_epochs: 4
-per_device_train_batch_size: 48
-learning_rate: 0.003
+num_train_epochs: 10
+per_device_train_batch_size: 64
+learning_rate: 0.0025
 warmup_steps: 100
 weight_decay: 0.05
 
