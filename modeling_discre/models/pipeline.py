@@ -76,7 +76,8 @@ class DiscourseRelationsPipeline(Pipeline):
                 done.append(([group[i] for i in indices], batch, self.run_single(batch, {}, {}, {})))
             return done
 
-        workers = worker_count() if self.device.type == "cpu" and getattr(self.processor, "thread_safe", False) else 1
+        threaded = self.device.type == "cpu" and getattr(self.processor, "thread_safe", False)
+        workers = worker_count(texts) if threaded else 1
         return chain.from_iterable(in_threads(work, like_texts(texts), workers))
 
     def _parse(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[Record]:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from transformers import AutoModel, AutoProcessor, pipeline
 
 import modeling_discre
+from modeling_discre.models.batching import worker_count
 from modeling_discre.models.senses import CLASSES
 
 GYM = "I skipped the gym cuz my knee hurts"
@@ -128,6 +129,7 @@ def test_threads_change_neither_the_results_nor_pytorchs_settings(parser, monkey
         torch.set_num_threads(2)
         monkeypatch.setattr(parser.processor, "prepare", watched)
         threaded_records, threaded_vectors = parser.embed_relations(texts)
+        assert (worker_count(texts), worker_count([*texts, "a" * 200_000])) == (2, 1)
         with ThreadPoolExecutor(1) as later:
             assert torch.get_num_threads() == later.submit(torch.get_num_threads).result() == 2
     finally:
