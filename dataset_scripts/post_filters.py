@@ -23,16 +23,25 @@ _FOREIGN_WORDS = """
 """
 _ENGLISH, _FOREIGN = frozenset(_ENGLISH_WORDS.split()), frozenset(_FOREIGN_WORDS.split())
 
-_PORN = re.compile(r"porn|\b(?:xxx+|milfs?|hentai|camgirls?|blowjobs?|cumshots?|sexcam|sexting|nsfw)\b", re.IGNORECASE)
-_SEXUAL = re.compile(
-    r"\b(?:sex\w*|nudes?|naked|horny|slut\w*|erotic\w*|pussy|tits|kik|snapme|kikme\w*)\b", re.IGNORECASE
+_PORN_WORDS = r"""
+    \w*porn\w* xxx+ milfs? hentai camgirls? sexcam sexting nsfw (?:blow|hand|foot)jobs? cum(?:s|med|ming|shots?|slut)?
+    cocks? clit dildos? gangbang\w* creampie\w* deepthroat\w* threesomes? bdsm incest\w* masturbat\w* jailbait lolitas? findom
+"""
+_SEXUAL_WORDS = r"""
+    sex(?!is[mt])\w* nudes? naked horny slut\w* erotic\w* pussy tits titties boobs nipples? anal dicks? orgasms? panties
+    kinky naughty busty webcam kik snapme kikme\w*
+"""
+_PORN, _SEXUAL = (re.compile(rf"\b(?:{'|'.join(words.split())})\b") for words in (_PORN_WORDS, _SEXUAL_WORDS))
+_YOUNG = re.compile(
+    r"teen|underage|school ?(?:girl|boy)|(?:little|young) (?:girl|boy)|\b1[0-7](?:\b|y)|\d ?y(?:ea)?rs?.old"
 )
-_YOUNG = re.compile(r"teen|underage|schoolgirl|\b1[0-7]\b", re.IGNORECASE)
 
 
 def is_sexual_spam(text: str) -> bool:
-    """Whether a post has a word of porn spam, or a sexual word together with a sign of a minor's age."""
-    return bool(_PORN.search(text) or (_YOUNG.search(text) and _SEXUAL.search(text)))
+    """Whether a post has a word of porn, two different sexual words, or one together with a sign of youth."""
+    text = text.lower()
+    sexual = set(_SEXUAL.findall(text))
+    return bool(_PORN.search(text) or len(sexual) > 1 or (sexual and _YOUNG.search(text)))
 
 
 def copy_key(text: str) -> str:

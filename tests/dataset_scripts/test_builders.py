@@ -6,7 +6,7 @@ import pytest
 
 from dataset_scripts import load, posteriors, posts, twitter_relations
 from dataset_scripts.builder import RELATION_FEATURES
-from dataset_scripts.post_filters import copy_key
+from dataset_scripts.post_filters import copy_key, is_sexual_spam
 from modeling_discre.formats.corpora import Relation, argument_pair, read_corpus
 from tests.sample_corpora import SAMPLES, write, write_pdtb3, write_pipe
 
@@ -158,3 +158,18 @@ def test_a_users_edited_text_is_never_served_from_the_cache(tmp_path, cache):
 def test_wrong_requests(treebank, name, config, options, message):
     with pytest.raises(ValueError, match=message):
         load(name, config, **{"data": treebank} | options)
+
+
+@pytest.mark.parametrize(
+    "text, spam",
+    [
+        ("free #PornVideos here", True),
+        ("Horny? nudes on my page", True),
+        ("naughty, 19 years old", True),
+        ("That remark was sexist, and sexism hurts teenagers", False),
+        ("The naked truth is that we lost", False),
+        ("Sixteen peacocks and a cocktail in Essex, for my 12 year old", False),
+    ],
+)
+def test_sexual_spam(text, spam):
+    assert is_sexual_spam(text) == spam
