@@ -4,6 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from transformers import set_seed
 
+from tests.hub_standin import HubStandin
+
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -35,3 +37,11 @@ def no_downloads(tmp_path_factory):
 def mirror():
     """The folder or URL of the real corpora. Tests that take this fixture are skipped without one."""
     return MIRROR or pytest.skip("DISCRE_DATA_MIRROR is not set")
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    with HubStandin() as standin:
+        standin.connect(monkeypatch, tmp_path / "hub_home")
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # a shared client, which keeps its first address
+        yield standin

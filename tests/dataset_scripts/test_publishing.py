@@ -12,7 +12,6 @@ from typer.testing import CliRunner
 from dataset_scripts import load
 from dataset_scripts.__main__ import app
 from modeling_discre.formats.corpora import CorpusError, read_corpus
-from tests.hub_standin import HubStandin
 from tests.sample_corpora import write, write_pipe
 
 OPEN_ELSEWHERE = """
@@ -40,13 +39,6 @@ def packages_without_the_project(folder):
         if not package.name.startswith(("modeling_discre", "discre", "torch", "transformers", "evaluate", "spacy")):
             (folder / package.name).symlink_to(package)
     return str(folder)
-
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    with HubStandin() as hub:
-        hub.connect(monkeypatch, tmp_path / "home")
-        yield hub
 
 
 def test_the_folder_and_the_upload_open_with_datasets_alone(invented, hub, tmp_path):

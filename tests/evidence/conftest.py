@@ -4,7 +4,6 @@ import pytest
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor
-from tests.hub_standin import HubStandin
 from tests.tiny import EXTRAS, tiny_model
 from training import classifier
 from training.experiments import measures
@@ -19,14 +18,6 @@ def few_resamples():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(measures, "RESAMPLES", 50)
         yield
-
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    with HubStandin() as standin:
-        standin.connect(monkeypatch, tmp_path / "hub_home")
-        monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # a shared client, which keeps its first address
-        yield standin
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from huggingface_hub import ModelCard
 from transformers import AutoModel, AutoProcessor, pipeline
 
 from discre_cli.evaluate import evaluate
@@ -17,6 +18,7 @@ from modeling_discre import SATokEConfig
 from tests.satoke.toys import LABELS, SENSE_OF, clause, conllu, tiny, toy_parse
 from training.recipe import parse_recipe
 from training.satoke import fitting
+from training.satoke.__main__ import main
 from training.satoke.corpus import Example, ImplicitRelations
 from training.satoke.embeddings import choose_labels, label_group, sentences_of
 from training.satoke.recipe import SATokERecipe
@@ -223,3 +225,11 @@ def test_the_pdtb_recipes_have_the_papers_settings(name, kind, rate, dropout, fi
 def test_a_bad_recipe_gets_the_cause(small_run, flags, message):
     with pytest.raises((ValueError, OSError), match=message):
         run(recipe_of("gdtb", *small_run, *flags.split()))
+
+
+def test_a_pushed_model_loads_back_by_its_id(small_run, hub, tmp_path):
+    main([str(ROOT / "training/recipes/satoke_gdtb.yaml"), *small_run, "--push_to_hub", "--hub_model_id", "owner/sat"])
+    ours, theirs = (pipeline("discourse-relations", model=name) for name in (str(tmp_path / "model"), "owner/sat"))
+    assert theirs(PAIRS) == ours(PAIRS)
+    card = ModelCard(hub.repos["models", "owner/sat"]["README.md"].decode())
+    assert 'model="owner/sat"' in card.text and "SATokE" in card.text

@@ -1,17 +1,20 @@
-import sys
+from collections.abc import Sequence
 
 from training import publish
+from training.commands import run_command
 from training.recipe import parse_recipe
 
 from .recipe import SATokERecipe
 from .run import run
 
+
+def main(argv: Sequence[str] | None = None) -> None:
+    recipe, hub = parse_recipe(SATokERecipe, publish.HubArguments, argv=argv)
+    hub.output_dir = recipe.output_dir
+    publish.begin(hub, starts=[recipe.encoder] if recipe.input_vectors == "encoder" else [])
+    run(recipe)
+    publish.finish(hub)
+
+
 if __name__ == "__main__":
-    try:
-        recipe, hub = parse_recipe(SATokERecipe, publish.HubArguments)
-        hub.output_dir = recipe.output_dir
-        publish.begin(hub, starts=[recipe.encoder] if recipe.input_vectors == "encoder" else [])
-        run(recipe)
-        publish.finish(hub)
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run_command(main)
