@@ -25,7 +25,8 @@ _ENGLISH, _FOREIGN = frozenset(_ENGLISH_WORDS.split()), frozenset(_FOREIGN_WORDS
 
 _PORN_WORDS = r"""
     \w*porn\w* xxx+ milfs? hentai camgirls? sexcam sexting nsfw (?:blow|hand|foot)jobs? cum(?:s|med|ming|shots?|slut)?
-    cocks? clit dildos? gangbang\w* creampie\w* deepthroat\w* threesomes? bdsm incest\w* masturbat\w* jailbait lolitas? findom
+    cocks? clit dildos? gangbang\w* creampie\w* deepthroat\w* threesomes? bdsm incest\w* masturbat\w*
+    jailbait lolitas? findom
 """
 _SEXUAL_WORDS = r"""
     sex(?!is[mt])\w* nudes? naked horny slut\w* erotic\w* pussy tits titties boobs nipples? anal dicks? orgasms? panties
