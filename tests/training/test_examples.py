@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dataset_scripts.labelled_posts import LabelledPost, read_labelled_posts
-from dataset_scripts.post_filters import copy_key
+from dataset_scripts.post_filters import copy_key, is_sexual_spam
 from dataset_scripts.posts import evaluation_texts
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
 from modeling_discre.models.senses import sense_levels
@@ -98,6 +98,7 @@ def test_a_mixture_draws_its_shares_and_sees_a_small_share_whole_in_time():
 def test_the_labelled_posts_resolve_and_hold_no_evaluation_text(mirror):
     posts = [post for split in read_labelled_posts().values() for post in split]
     assert len(posts) > 40_000
+    assert not any(is_sexual_spam(post.text) for post in posts)
     assert not {copy_key(post.text) for post in posts} & set(map(copy_key, evaluation_texts()))
     for post in posts:
         edges = [*post.starts, len(post.text)]
