@@ -11,6 +11,7 @@ EXTRAS = {
     "use_spelling": True,
     "use_marks": True,
     "use_tagger": True,
+    "use_overlap": True,
     "word_context": "message",
     "word_layers": 2,
     "pooling": "both",

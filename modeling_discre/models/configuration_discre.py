@@ -28,6 +28,7 @@ class DiscREConfig(PreTrainedConfig):
         use_spelling: Add vectors for each word's affixes and shape.
         use_marks: Tell the network where arguments start, where connectives were found, and whether a pair was given.
         use_tagger, tagger_size: Also read each word's state in the processor's tagger, which has this width.
+        use_overlap: Tell the network how far each word repeats or resembles the arguments on either side of its own.
         word_network: A BiLSTM over the words, or one `dense` layer as wide, which leaves the context to the tagger.
         word_context: The word BiLSTM reads each `argument` alone, or the whole `message`.
         word_hidden_size, word_layers, argument_hidden_size: The BiLSTMs' sizes, each way.
@@ -59,6 +60,7 @@ class DiscREConfig(PreTrainedConfig):
     use_marks: bool = False
     use_tagger: bool = False
     tagger_size: int = 192
+    use_overlap: bool = False
     word_network: str = "lstm"
     word_context: str = "argument"
     word_hidden_size: int = 200

@@ -11,6 +11,27 @@ from .vocabulary import SPELLING_ROWS, UNKNOWN_ID
 
 MARKS = 8  # the sum of 1 for the first word of an argument, 2 for a word of a connective, and 4 in a given pair
 LONGEST_PHRASE = 3
+OVERLAP_SIZE = 4
+_OVERLAP_SCALE = 4  # so that these few inputs are not lost among the hundreds of others
+
+
+def overlap(
+    ids: torch.Tensor, vectors: torch.Tensor, argument_words: torch.Tensor, text_arguments: torch.Tensor
+) -> torch.Tensor:
+    """[words, 4]: whether a word is in the argument before its own, and its cosine with that one's mean vector.
+
+    Then the same for the argument after. Where the text has no such argument, both are 0.
+    """
+    argument, text = torch.repeat_interleave(argument_words), torch.repeat_interleave(text_arguments)
+    units, means = (nn.functional.normalize(rows) for rows in (vectors, reduce_runs(vectors, argument_words, "mean")))
+    keys, columns = ids * len(text) + argument, []
+    known = keys.sort().values
+    for step in (-1, 1):
+        other = (argument + step).clamp(0, len(text) - 1)
+        exists = (other != argument) & (text[other] == text[argument])
+        repeated = known[torch.searchsorted(known, keys + step).clamp(max=len(known) - 1)] == keys + step
+        columns += [exists & repeated & (ids != UNKNOWN_ID), exists * (units * means[other]).sum(-1)]
+    return torch.stack([column.to(vectors.dtype) for column in columns], -1)
 
 
 class WordEncoder(nn.Module):
@@ -22,7 +43,7 @@ class WordEncoder(nn.Module):
         self.words = nn.Embedding(config.vocab_size, size)
         self.spelling = nn.EmbeddingBag(SPELLING_ROWS, size, mode="sum") if config.use_spelling else None
         self.marks = nn.Embedding(MARKS, size) if config.use_marks else None
-        size += config.tagger_size * config.use_tagger
+        size += config.tagger_size * config.use_tagger + OVERLAP_SIZE * config.use_overlap
         if config.word_network == "lstm":
             self.lstm = BiLSTM(size, config.word_hidden_size, config.word_layers, config.dropout)
         else:
@@ -36,8 +57,10 @@ class WordEncoder(nn.Module):
         marks: torch.Tensor,
         lengths: torch.Tensor,
         tagged: torch.Tensor | None,
+        arguments: tuple[torch.Tensor, torch.Tensor],
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each word's state, and the vector that went in."""
+        """Each word's state, and the vector that went in. `arguments` counts their words, and those of each text."""
+        shared = overlap(ids, self.words(ids), *arguments) * _OVERLAP_SCALE if self.config.use_overlap else None
         if self.training and self.config.word_dropout:
             ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.config.word_dropout, UNKNOWN_ID)
         inputs = self.words(ids)
@@ -47,6 +70,7 @@ class WordEncoder(nn.Module):
             inputs = inputs + self.marks(marks)
         read = inputs if tagged is None else torch.cat([inputs, tagged], -1)
         read = dropout(read, self.config.input_dropout, self.training)
+        read = read if shared is None else torch.cat([read, shared], -1)
         return self.lstm(read, lengths) if self.config.word_network == "lstm" else self.dense(read).relu(), inputs
 
 

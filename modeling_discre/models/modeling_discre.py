@@ -152,7 +152,9 @@ class DiscREModel(DiscREPreTrainedModel):
             tagged = tagger_states[is_word].to(self.dtype)
         lengths = argument_words if config.word_context == "argument" else text_words
         if not config.encoder_config:
-            words, vectors = self.encoder(input_ids[is_word], spelling_ids[is_word], marks, lengths, tagged)
+            words, vectors = self.encoder(
+                input_ids[is_word], spelling_ids[is_word], marks, lengths, tagged, (argument_words, text_arguments)
+            )
         elif subword_ids is not None:
             words = vectors = self.encoder(subword_ids[is_word], marks, lengths)
         else:

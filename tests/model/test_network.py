@@ -6,6 +6,8 @@ import torch
 
 from modeling_discre import DiscREConfig, DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
 from modeling_discre.models import recurrent
+from modeling_discre.models.layers_discre import overlap
+from modeling_discre.models.vocabulary import UNKNOWN_ID
 from tests.tiny import EXTRAS, tiny_model, with_encoder
 from training.phrases import frequent_phrases
 
@@ -152,3 +154,18 @@ def test_a_classifier_learns_the_users_labels(rules, pairs):
 def test_wrong_settings_name_the_choices():
     with pytest.raises(ValueError, match="attention, max, both"):
         DiscREConfig(pooling="mean")
+
+
+def test_overlap_against_a_separate_calculation():
+    texts = [[[5, 6, UNKNOWN_ID], [6, UNKNOWN_ID], [5, 7, 6]], [[6, 5]], [[5], [8, 5]]]
+    table, expected = torch.randn(9, 3), []
+    for text in texts:
+        for place, argument in enumerate(text):
+            for word in argument:
+                for other in (text[i] if 0 <= i < len(text) else None for i in (place - 1, place + 1)):
+                    cosine = other and torch.cosine_similarity(table[word], table[other].mean(0), 0).item()
+                    expected += [word in other and word != UNKNOWN_ID, cosine] if other else [0, 0]
+    arguments = [argument for text in texts for argument in text]
+    ids = torch.tensor([word for argument in arguments for word in argument])
+    found = overlap(ids, table[ids], *(torch.tensor(list(map(len, runs))) for runs in (arguments, texts)))
+    np.testing.assert_allclose(found.flatten(), expected, atol=1e-6)
