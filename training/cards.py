@@ -23,7 +23,7 @@ from .runs import read_facts
 CARD = "README.md"
 TEMPLATE = ROOT / "model_cards" / "template.md"
 _MARK = "<!-- Generated from training_facts.json. Delete this line to keep your own changes. -->"
-_PRETRAINED_PARTS = ("model", "encoder", "word_vectors", "meaning_encoder")
+_PRETRAINED_PARTS = ("model", "encoder", "word_vectors", "meaning_encoder", "teacher_encoder")
 _CARD_TABLES = ("gdtb", "gentle", "tweets", "causal_explanations", "counterfactuals", "dissonance")
 _SPLITS = {"validation": "Dev", "test": "Test", "gentle": "GENTLE"}
 

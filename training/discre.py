@@ -25,12 +25,15 @@ from .commands import run_command
 from .discre_data import Example, ExampleMaker, collate, connective_sense_counts
 from .discre_dev import DevSets
 from .discre_options import DataArguments, NetworkArguments, StartArguments
-from .distillation import SENTENCE_SIZE, add_meanings, label_by_teachers
+from .distillation import SENTENCE_SIZE, add_meanings, label_by_classifier, label_by_teachers
 from .mixture import Mixture, Part
 from .phrases import frequent_phrases
+from .provenance import sources_of
 from .recipe import parse_recipe, recipe_facts
 from .runs import MixtureTrainer, read_facts, remove_checkpoints, train, write_facts
 from .tagger import starting_vectors
+from .tagger_data import WEB_TREEBANK, treebank_sentences
+from .transfer import transfer_pairs
 
 HIERARCHIES = {
     "pdtb2": list(PDTB2_SENSES),
@@ -79,6 +82,14 @@ def _pool(options: DataArguments, processor: DiscREProcessor, maker: ExampleMake
     return [example for example in examples if example.meaning is not None or (example.labels >= 0).any()]
 
 
+def _transfer(teacher: str | None, processor: DiscREProcessor, maker: ExampleMaker) -> list[Example]:
+    if not teacher:
+        raise ValueError("transfer_share needs a --transfer_teacher, such as the folder that bert_gdtb.yaml makes.")
+    web = [" ".join(sentence.words) for sentence in treebank_sentences(*WEB_TREEBANK)]
+    pairs = transfer_pairs(list(load("gdtb")["train"]), load("gdtb", "documents")["train"], web, processor)
+    return list(label_by_classifier(pairs, teacher, maker, processor))
+
+
 def build_data(
     options: DataArguments, model: DiscREForPreTraining, processor: DiscREProcessor, hierarchy: str
 ) -> tuple[dict[str, Part], DevSets, list[str]]:
@@ -92,7 +103,9 @@ def build_data(
         weak, sources = list(maker.weak(pairs["validation"])), [*sources, "dimlex"]
     if options.gdtb_share:
         parts["gdtb"] = Part(list(maker.corpus(load("gdtb")["train"], processor)), options.gdtb_share, vary)
-    if options.gdtb_share or options.pool_share:
+    if options.transfer_share:
+        parts["transfer"] = Part(_transfer(options.transfer_teacher, processor, maker), options.transfer_share)
+    if options.gdtb_share or options.transfer_share or options.pool_share:
         relations += load("gdtb")["validation"]
     if options.corpus:
         rows = list(read_corpus(options.corpus).relations)
@@ -134,7 +147,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     if start.hierarchy not in HIERARCHIES:
         raise ValueError(f"hierarchy is {start.hierarchy!r}. Choose one of: {', '.join(HIERARCHIES)}.")
-    publish.begin(arguments, starts=[start.init_from, start.encoder, *options.teachers])
+    teacher = options.transfer_teacher if options.transfer_share else None
+    starts = list(filter(None, [start.init_from, start.encoder, teacher, *options.teachers]))
+    inherited = {source for name in starts for source in sources_of(name)}
+    publish.begin(arguments, inherited)
     set_seed(arguments.seed)
     settings = {name: value for name, value in asdict(network).items() if value is not None}
     meaning_size = SENTENCE_SIZE * bool(options.meaning_encoder)
@@ -161,15 +177,15 @@ def main(argv: Sequence[str] | None = None) -> None:
             dev.calibrate()
         model.save_pretrained(arguments.output_dir)
         processor.save_pretrained(arguments.output_dir)
-        earlier = [read_facts(name) for name in filter(None, [start.init_from, start.encoder, *options.teachers])]
+        settings["teacher_encoder"] = teacher and read_facts(teacher).get("recipe", {}).get("model")
         write_facts(
             arguments.output_dir,
             model="discre",
             recipe=recipe_facts(arguments, **asdict(start), **asdict(options), **settings),
-            sources=sorted({*sources, *(source for facts in earlier for source in facts.get("sources", []))}),
+            sources=sorted({*sources, *inherited}),
             examples={name: len(part.examples) for name, part in parts.items()},
             results={"validation": dev.score()},
-            init_from=earlier[0] if start.init_from else None,
+            init_from=read_facts(start.init_from) if start.init_from else None,
         )
         remove_checkpoints(arguments.output_dir)
         publish.finish(arguments)

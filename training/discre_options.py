@@ -37,6 +37,8 @@ class DataArguments:
     pool_twins: float = _option(0.0, "The chance that an unlabelled post loses a connective.")
     labelled_twins: float = _option(0.0, "The same for labelled examples.")
     teachers: list[str] = field(default_factory=list, metadata={"help": "Checkpoints that label those posts."})
+    transfer_share: float = _option(0.0, "Unlabelled pairs from GDTB's training text and EWT, with a teacher's labels.")
+    transfer_teacher: str | None = _option(None, "That teacher: a Hub encoder that training.classifier taught senses.")
     meaning_encoder: str | None = _option(None, "A sentence encoder whose vectors the message vector must predict.")
     meaning_posts: int = _option(50_000, "How many of the unlabelled posts get such a vector.")
     meaning_weight: float = _option(1.0, "The weight of that loss.")

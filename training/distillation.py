@@ -1,17 +1,19 @@
-"""Targets for unlabelled posts that come from other models: teachers' senses, and a sentence encoder's vectors."""
+"""Targets for unlabelled text that come from other models: teachers' senses, and a sentence encoder's vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from sklearn.decomposition import PCA
 from tqdm.auto import tqdm
+from transformers import AutoConfig
 
-from modeling_discre import load_parser
+from modeling_discre import DiscREProcessor, load_parser
 from modeling_discre.models.modeling_discre import IGNORE
+from modeling_discre.models.senses import CLASSES
 
-from .discre_data import Example
-from .encoder_features import encoder_features
+from .discre_data import Example, ExampleMaker
+from .encoder_features import classifier_logits, encoder_features
 
 SENTENCE_SIZE = 128
 _SAMPLE = 40_000  # the first posts fix the targets' axes, so that a later stage with fewer posts has the same ones
@@ -45,6 +47,19 @@ def label_by_teachers(examples: Sequence[Example], teachers: Sequence[str], leve
         example.labels[:, -len(levels[2]) :] *= example.labels[:, sorted(has_subtype)].sum(-1, keepdims=True)
         example.labels *= example.related[:, None]
         example.labels[example.related < 0.1] = IGNORE
+
+
+def label_by_classifier(
+    pairs: Sequence[tuple[str, str]], teacher: str, maker: ExampleMaker, processor: DiscREProcessor
+) -> Iterator[Example]:
+    """Given pairs, with a fine-tuned encoder's probabilities as their targets, as deep as its labels go."""
+    config = AutoConfig.from_pretrained(teacher)
+    senses = [config.id2label[index] for index in range(config.num_labels)]
+    if config.model_type in ("discre", "satoke") or any(sense.split(".")[0] not in CLASSES for sense in senses):
+        raise ValueError(f"The teacher {teacher} is no Hub encoder with senses as labels. See bert_gdtb.yaml.")
+    rows = np.stack([maker.counted({sense: 1}).clip(0) for sense in senses])
+    targets = torch.from_numpy(classifier_logits(teacher, pairs)).softmax(-1).numpy() @ rows
+    return (maker.example(document, [row]) for document, row in zip(processor.prepare(pairs), targets, strict=True))
 
 
 def add_meanings(examples: Sequence[Example], encoder: str, weight: float) -> None:
