@@ -224,7 +224,7 @@ class DiscREProcessor(ProcessorMixin):
             Tagger.load(file(TAGGER_FILE)),
             segmenter or settings["segmenter"],
             Tokenizer.from_file(str(file(SUBWORDS_FILE))) if settings["has_subwords"] else None,
-            settings.get("with_states", True),
+            settings["with_states"],
         )
 
 

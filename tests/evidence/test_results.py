@@ -101,7 +101,7 @@ def test_finished_runs_fill_the_fine_tuned_row(tuned_encoder, tmp_path):
 
 
 def test_an_ingredients_run_lacks_the_later_ones_and_the_last_is_the_bundled_model(tmp_path, mirror):
-    assert ingredients.flags_of("tagger") == ["--labelled_share", "0", "--pool_share", "0"]
+    assert ingredients.flags_of("pool") == ["--use_overlap", "false", "--transfer_share", "0"]
     ingredients.main(["default", "--results", str(tmp_path)])
     found, stored = (read_rows("ingredients", folder)["default"]["measures"] for folder in (tmp_path, RESULTS))
     for name in ("level1", "level2", "tweets"):

@@ -36,7 +36,9 @@ INGREDIENTS = {
     "marks": Ingredient("+ marks for connectives and argument starts", "--use_marks false"),
     "tagger": Ingredient("+ the tagger's states", "--use_tagger false"),
     "posts": Ingredient("+ the model-labelled posts", "--labelled_share 0"),
-    "default": Ingredient("+ the weak objective on unlabelled posts: the default model", "--pool_share 0"),
+    "pool": Ingredient("+ the weak objective on unlabelled posts", "--pool_share 0"),
+    "overlap": Ingredient("+ the overlap between arguments", "--use_overlap false"),
+    "default": Ingredient("+ pairs labelled by fine-tuned bert-base: the default model", "--transfer_share 0"),
 }
 
 
