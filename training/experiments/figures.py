@@ -75,6 +75,7 @@ def draw_attention(sets: dict[str, Weights], title: str) -> tuple[Figure, Measur
             shares = np.full(len(values), 1 / max(len(values), 1))
             panel.hist(values, bins=BINS, weights=shares, histtype="step", linewidth=2, color=colour, label=group)
         panel.set(title=name, xscale="log", xlabel="Weight within the argument", ylabel="Share of the words")
+    panels[0].margins(y=0.3)  # room for the legend
     panels[0].legend(frameon=False, loc="upper center", fontsize="small")
     tweets = sets["Tweets"]
     spellings = sorted((g for g in tweets if g not in GROUPS and len(tweets[g]) >= 5), key=lambda g: -len(tweets[g]))

@@ -1,4 +1,5 @@
-# The default model, over the tagger that tagger.yaml trains. `make default-model` runs both.
+# The default model, over the tagger of tagger.yaml, with bert_gdtb.yaml's model as a teacher.
+# `make default-model` runs all three.
 output_dir: runs/discre_default
 processor: runs/tagger
 word_vectors: spacy:en_core_web_lg
@@ -7,6 +8,7 @@ embedding_size: 160
 use_spelling: true
 use_marks: true
 use_tagger: true
+use_overlap: true
 word_network: dense
 word_hidden_size: 96
 pooling: both
@@ -23,6 +25,8 @@ input_dropout: 0.35
 word_dropout: 0.05
 
 gdtb_share: 1
+transfer_share: 0.5
+transfer_teacher: runs/bert_gdtb
 labelled_share: 0.35
 pool_share: 0.25
 pool_posts: 70000
