@@ -28,7 +28,7 @@ from .discre_options import DataArguments, NetworkArguments, StartArguments
 from .distillation import SENTENCE_SIZE, add_meanings, label_by_classifier, label_by_teachers
 from .mixture import Mixture, Part
 from .phrases import frequent_phrases
-from .provenance import sources_of
+from .provenance import require_run, sources_of
 from .recipe import parse_recipe, recipe_facts
 from .runs import MixtureTrainer, read_facts, remove_checkpoints, train, write_facts
 from .tagger import starting_vectors
@@ -44,6 +44,7 @@ TAGGER_SOURCES = ["ark", "tweebank", "ewt", "gum", *POST_SOURCES]
 
 
 def build_model(start: StartArguments, settings: dict[str, Any]) -> tuple[DiscREForPreTraining, DiscREProcessor]:
+    require_run(start.init_from or start.processor)
     processor = DiscREProcessor.from_pretrained(start.init_from or start.processor, segmenter=start.segmenter)
     if start.init_from:
         return DiscREForPreTraining.from_pretrained(start.init_from, **settings), processor

@@ -25,8 +25,15 @@ class Licence(NamedTuple):
     statement: str
 
 
+def require_run(checkpoint: str | Path) -> None:
+    """Recipes name each other's folders in runs/. A missing one would be taken for a Hub id."""
+    if Path(checkpoint).parts[:1] == ("runs",) and not Path(checkpoint).is_dir():
+        raise OSError(f"{checkpoint} doesn't exist. First run the recipe that makes it, or name another checkpoint.")
+
+
 def sources_of(checkpoint: str | Path) -> set[str]:
     """The sources that a folder or Hub id records. Copies of a classifier keep theirs in the config."""
+    require_run(checkpoint)
     files = {
         name: cached_file(str(checkpoint), name, _raise_exceptions_for_missing_entries=False)
         for name in (FACTS_FILE, "config.json")

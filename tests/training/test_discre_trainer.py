@@ -139,3 +139,10 @@ def test_a_misspelt_field_is_named(tmp_path):
     (tmp_path / "recipe.yaml").write_text("learning_rat: 1")
     with pytest.raises(SystemExit, match="unknown fields: learning_rat"):
         parse_recipe(*GROUPS, argv=[str(tmp_path / "recipe.yaml")])
+
+
+@pytest.mark.parametrize("flags, missing", [([], "runs/bert_gdtb"), (["--transfer_share", "0"], "runs/tagger")])
+def test_a_run_that_the_recipe_needs_is_named(tmp_path, monkeypatch, flags, missing):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(OSError, match=f"{missing} doesn't exist. First run"):
+        discre.main([str(RECIPES / "discre_default.yaml"), "--use_cpu", *flags])
