@@ -9,11 +9,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-import yaml
-
 from modeling_discre import DEFAULT_CHECKPOINT
-from training.cards import CARD, Facts, facts_of, render_card
-from training.classifier_data import LabelledData
+from training.cards import CARD, facts_of, render_card
 from training.commands import run_command
 
 from . import rendering, verdicts
@@ -32,7 +29,6 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     **{f"figure_{name}": partial(rendering.pictures, name) for name in ("attention", "messages", "classes")},
     **{name: partial(rendering.table, name) for name in TABLES},
 }
-BASELINE_RECIPES = ("bert_gdtb", "bert_causality")  # these have a card before they have a run
 _BLOCK = re.compile(r"^(<!-- results:(\w+) -->$).*?(<!-- /results:\2 -->)", re.DOTALL | re.MULTILINE)
 
 
@@ -49,20 +45,13 @@ def filled(page: str, results: Path = RESULTS) -> str:
     return _BLOCK.sub(block, page)
 
 
-def _planned_run(name: str) -> Facts:
-    recipe = yaml.safe_load((ROOT / "training" / "recipes" / f"{name}.yaml").read_text(encoding="utf-8"))
-    sources, pairs = sorted(LabelledData(recipe["data"]).sources()), recipe["data"] == "gdtb"
-    return {"model": "classifier", "model_type": "bert", "recipe": recipe, "sources": sources, "pairs": pairs}
-
-
 def documents(results: Path = RESULTS) -> dict[Path, str]:
     """What each file that shows a result should hold."""
     pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
     files = {page: filled(page.read_text(encoding="utf-8"), results) for page in pages}
     bundled = render_card(facts_of(Path(DEFAULT_CHECKPOINT)), "default", results)
     files |= {ROOT / "model_cards" / "discre.md": bundled, Path(DEFAULT_CHECKPOINT, CARD): bundled}
-    runs = {name: _planned_run(name) for name in BASELINE_RECIPES} | read_rows("runs", results)
-    cards = {name: render_card(facts, f"runs/{name}", results) for name, facts in runs.items()}
+    cards = {name: render_card(facts, f"runs/{name}", results) for name, facts in read_rows("runs", results).items()}
     return files | {ROOT / "model_cards" / f"{name}.md": card for name, card in cards.items()}
 
 
