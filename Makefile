@@ -21,6 +21,5 @@ test: .venv/installed
 # Rebuilds the bundled checkpoint from public sources. It needs spaCy's en_core_web_lg.
 default-model: .venv/installed
 	$(BIN)/accelerate launch -m training.tagger training/recipes/tagger.yaml
-	$(BIN)/accelerate launch -m training.classifier training/recipes/bert_gdtb.yaml
 	$(BIN)/accelerate launch -m training.discre training/recipes/discre_default.yaml
 	$(BIN)/python -m training.bundle runs/discre_default

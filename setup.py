@@ -9,7 +9,8 @@ EXTRAS = {
 }
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
-    *("build", "hypothesis", "mypy", "pytest", "ruff", "setuptools>=77", "types-PyYAML", "vaderSentiment"),
+    *("better-profanity", "vaderSentiment"),  # word lists, for training and for a baseline
+    *("build", "hypothesis", "mypy", "pytest", "ruff", "setuptools>=77", "types-PyYAML"),
 ]
 
 setup(

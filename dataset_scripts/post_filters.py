@@ -38,6 +38,11 @@ _YOUNG = re.compile(
 )
 
 
+def has_sexual_word(text: str) -> bool:
+    """Whether a lowercase text has any of the words that sexual spam is told by."""
+    return bool(_PORN.search(text) or _SEXUAL.search(text))
+
+
 def is_sexual_spam(text: str) -> bool:
     """Whether a post has a word of porn, two different sexual words, or one together with a sign of youth."""
     text = text.lower()

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -25,8 +26,9 @@ TASK_FILES = [
     *(("amcd", path, counterfactuals.read_rows) for files in counterfactuals.FILES.values() for path in files.values()),
     *(("dissonance", path, dissonance.read_rows) for path in dissonance.FILES.values()),
 ]
-POOL_FILES = {"tweeteval": r".*_text\.txt", "wnut17": r"source/raw_data/.*", "goemotions": r".*\.tsv"}
-POOL_CODE = [Path(__file__), Path(post_filters.__file__)]
+POOL_FILES = {"tweeteval": r".*_text\.txt", "goemotions": r".*\.tsv"}
+EXCLUDED = Path(__file__).with_name("labels") / "excluded_posts.jsonl"  # pointers to posts that were flagged as abusive
+POOL_CODE = [Path(__file__), Path(post_filters.__file__), EXCLUDED]
 
 
 class Post(NamedTuple):
@@ -71,6 +73,7 @@ class Posts(Builder):
 
     def read(self, notes: Counter[str]) -> Splits:
         held_out = set(map(copy_key, evaluation_texts()))
+        flagged = {json.loads(line)["sha1"] for line in EXCLUDED.read_text(encoding="utf-8").splitlines()}
         pool: dict[str, Post] = {}
         for source, file in pool_files():
             for number, line in enumerate(_lines(source, file), 1):
@@ -80,6 +83,8 @@ class Posts(Builder):
                 key = copy_key(post.text)
                 if "\ufffd" in post.text:
                     notes["posts left out: bytes that are not UTF-8"] += 1
+                elif post.sha1 in flagged:
+                    notes["posts left out: flagged as abusive"] += 1
                 elif not key:
                     notes["posts left out: no words"] += 1
                 elif key in held_out:

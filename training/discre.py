@@ -39,7 +39,7 @@ HIERARCHIES = {
     "pdtb2": list(PDTB2_SENSES),
     "pdtb3": [sense for sense in PDTB3_SENSES if "+" not in sense and "NegResult" not in sense],  # too rare to learn
 }
-POST_SOURCES = ["tweeteval", "wnut17", "goemotions"]
+POST_SOURCES = ["tweeteval", "goemotions"]
 TAGGER_SOURCES = ["ark", "tweebank", "ewt", "gum", *POST_SOURCES]
 
 

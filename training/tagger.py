@@ -31,6 +31,7 @@ from . import publish
 from . import tagger_data as data
 from .commands import run_command
 from .mixture import Mixture, Part
+from .offensive_words import is_offensive
 from .recipe import parse_recipe, recipe_facts
 from .runs import MixtureTrainer, remove_checkpoints, train, write_facts
 from .scores import f1
@@ -62,7 +63,7 @@ def build_vocabulary(texts: Iterable[str], source: str, size: int) -> Vocabulary
     counts: Counter[str] = Counter()
     for word, count in Counter(word for text in texts for word in split_words(text).words).items():
         counts[normalize(word)] += count
-    words = [word for word, _ in counts.most_common() if word and word not in SPECIAL_WORDS]
+    words = [word for word, _ in counts.most_common() if word and word not in SPECIAL_WORDS and not is_offensive(word)]
     found = load_word_vectors(source, words)[1]
     kept = [word for rank, word in enumerate(words) if found[rank] or rank < FREQUENT_WORDS - len(SPECIAL_WORDS)]
     return Vocabulary(kept[: size - len(SPECIAL_WORDS)])
@@ -143,7 +144,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         "ewt": (data.treebank_sentences(*data.WEB_TREEBANK), 0.5),
         "gum": (data.gum_passages(documents, gdtb["train"]), 0.4),
         "gdtb_pairs": (data.corpus_pairs(gdtb["train"]), 0.3),
-        "labelled_posts": ([data.labelled_post(post) for post in posts["train"]], 0.5),
+        "labelled_posts": ([data.labelled_post(post) for post in posts["train"]], 0.7),
         "labelled_pairs": ([pair for post in posts["train"] for pair in data.post_pairs(post)], 0.03),
     }
     parts = {
@@ -186,7 +187,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             arguments.output_dir,
             model="tagger",
             recipe=recipe_facts(arguments, **asdict(options)),
-            sources=["ark", "tweebank", "ewt", "gum", "tweeteval", "wnut17", "goemotions"],
+            sources=["ark", "tweebank", "ewt", "gum", "tweeteval", "goemotions"],
             examples={name: len(part.examples) for name, part in parts.items()},
             results={"validation": score()},
         )

@@ -121,7 +121,7 @@ def invented(tmp_path, monkeypatch, cache):
     _pin_gum(mirror)
     mirror.pin("tweeteval", "datasets/emoji/train_text.txt", "\n".join(TRAINING[:-1] + NEAR_COPIES))
     others = f"RT @x: {TRAINING[0]}\nHoy es un buen día para los amigos\nhttps://t.co/abc\n".encode() + b"it is \xff\n"
-    mirror.pin("wnut17", "source/raw_data/posts", others)
+    mirror.pin("tweeteval", "datasets/stance/climate/train_text.txt", others)
     mirror.pin("goemotions", "data/original/train.tsv", f'"{TRAINING[-1]}"\t4,27\tabc\n')
     relation = '<sem><pdtb2_relation sense="{}" pdtb_freq="{}"/></sem>'
     entries = (

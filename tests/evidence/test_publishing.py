@@ -126,8 +126,8 @@ def test_a_checkpoint_without_facts_claims_nothing(checkpoint):
 @pytest.mark.parametrize(
     ("sources", "name", "non_commercial"),
     [
-        (["wnut17"], "cc-by-4.0", False),
-        (["wnut17", "ewt"], "cc-by-sa-4.0", False),
+        (["goemotions"], "cc-by-4.0", False),
+        (["goemotions", "ewt"], "cc-by-sa-4.0", False),
         (["ewt", "gum"], "cc-by-nc-sa-4.0", True),
         (["user", "dimlex"], "other", True),
         (["user"], "other", False),

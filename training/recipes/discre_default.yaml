@@ -1,5 +1,4 @@
-# The default model, over the tagger of tagger.yaml, with bert_gdtb.yaml's model as a teacher.
-# `make default-model` runs all three.
+# The default model, over the tagger of tagger.yaml. `make default-model` runs both.
 output_dir: runs/discre_default
 processor: runs/tagger
 word_vectors: spacy:en_core_web_lg
@@ -25,9 +24,7 @@ input_dropout: 0.35
 word_dropout: 0.05
 
 gdtb_share: 1
-transfer_share: 0.5
-transfer_teacher: runs/bert_gdtb
-labelled_share: 0.35
+labelled_share: 0.5
 pool_share: 0.25
 pool_posts: 70000
 pool_twins: 0.9
