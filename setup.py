@@ -31,6 +31,7 @@ setup(
         "filelock",
         "numpy",
         "openpyxl",
+        "peft",
         "pyarrow",
         "pyyaml",
         "rich",

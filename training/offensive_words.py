@@ -9,8 +9,8 @@ from dataset_scripts.post_filters import has_sexual_word
 # On the published list, but neither slurs nor spam. Without them the model would read posts on some topics worse.
 _ORDINARY = """
     god omg lmao lmfao wtf damn hell stupid ugly fat kill murder drunk vodka rum weed pot meth heroin hiv gay gays
-    lesbian lesbians transsexual nazi hitler slave stroke strip screw screwed suck sucked crap jerk weirdo len slope organ
-    pawn opiate
+    lesbian lesbians transsexual nazi hitler slave stroke strip screw screwed suck sucked crap jerk weirdo
+    len slope organ pawn opiate
 """
 _ROOTS = re.compile(r"nigg(?!l)|fagg|fuck|cunt|slut|whore|bitch|porn|tards?$|tarded|\bhoes?\b|\bthots?\b|\btrann")
 _UNLISTED = {"cuck", "feminazi", "gypsy", "gypsies", "midget", "muzzie", "muzzy", "rapefugee"}

@@ -1,12 +1,19 @@
-"""What passes between a processor, a model and the pipeline, whichever model it is."""
+"""What passes between a processor, a model and the pipeline, whichever model it is.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+A processor's `prepare(texts)` gives a `Document` for each text, and its `collate(documents)` the model's inputs. The
+model's `parse(documents, **inputs)` gives a `RelationPrediction`, which carries its own units and links.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import torch
 
 Span = tuple[int, int]  # characters of the text as it was given; the end is exclusive
 Text = str | tuple[str, str]  # a raw text, or two given arguments
+
+EXPLICIT, IMPLICIT, ALTLEX = "Explicit", "Implicit", "AltLex"
 
 
 class Pair(NamedTuple):
@@ -19,7 +26,10 @@ class Pair(NamedTuple):
 
 @dataclass
 class Document:
-    """A text cut into arguments. Each processor subclasses this to add its model's inputs."""
+    """A text as a model reads it. Each processor subclasses this to add its model's inputs.
+
+    `arguments` and `pairs` are what is known before the model runs. For a model that finds its own, they are empty.
+    """
 
     text: str
     arguments: list[Span]
@@ -28,9 +38,28 @@ class Document:
     length: int  # tokens, by which batches are sized
 
 
+class UnitLink(NamedTuple):
+    """A candidate relation as a model reports it. `arg1` and `arg2` index the head unit of each argument."""
+
+    arg1: int
+    arg2: int
+    connective: Span | None  # or an AltLex phrase; it lies in `arg2_span`
+    type: str  # EXPLICIT, IMPLICIT or ALTLEX
+    arg1_span: Span  # the whole argument, which may cover several units
+    arg2_span: Span
+
+
+@dataclass
+class Structure:
+    """One text's units, in order and without overlap, and the links between them."""
+
+    units: list[Span]
+    links: list[UnitLink]
+
+
 @dataclass
 class RelationPrediction:
-    """What a model's `predict_relations` gives the pipeline. Pairs are in the order of `Document.pairs`."""
+    """What a model's `parse` gives the pipeline. A text's rows are in the order of its structure's links."""
 
     levels: list[list[str]]  # the labels of each level, coarsest first
     probabilities: list[torch.Tensor]  # for each level, [texts, most pairs, labels]
@@ -38,6 +67,23 @@ class RelationPrediction:
     message_embeddings: torch.Tensor  # [texts, dimension]
     related: torch.Tensor | None = None  # [texts, most pairs]: P(there is a relation), if the model can tell
     threshold: float = 0.5  # the least score, `related` times the class's probability, that is reported
+    structures: list[Structure] | None = None  # one for each text
+
+
+def preset_structure(document: Document) -> Structure:
+    """The units and links that a processor fixed. Each argument is one unit."""
+    units = document.arguments
+    links = [UnitLink(a, b, c, EXPLICIT if c else IMPLICIT, units[a], units[b]) for a, b, c in document.pairs]
+    return Structure(units, links)
+
+
+class LabelsPresetPairs:
+    """`parse` for a model whose `predict_relations` labels the pairs that its processor fixed."""
+
+    predict_relations: Any
+
+    def parse(self, documents: Sequence[Document], **inputs: Any) -> RelationPrediction:
+        return replace(self.predict_relations(**inputs), structures=list(map(preset_structure, documents)))
 
 
 def join_pair(first: str, second: str) -> tuple[str, list[Span]]:

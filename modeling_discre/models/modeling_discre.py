@@ -12,7 +12,7 @@ from transformers.utils import ModelOutput
 
 from .checkpoints import SavesCode
 from .configuration_discre import DiscREConfig
-from .documents import RelationPrediction
+from .documents import LabelsPresetPairs, RelationPrediction
 from .layers_discre import MARKS, ArgumentPooling, PhraseFinder, SubwordEncoder, WordEncoder
 from .recurrent import BiLSTM, dropout, reduce_runs
 from .senses import CLASSES
@@ -52,7 +52,7 @@ def _spread(rows: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     return rows.new_zeros(*mask.shape, *rows.shape[1:]).index_put((mask,), rows)
 
 
-class DiscREPreTrainedModel(SavesCode, PreTrainedModel):
+class DiscREPreTrainedModel(LabelsPresetPairs, SavesCode, PreTrainedModel):
     config_class = DiscREConfig
     base_model_prefix = "discre"
     _supports_sdpa = True

@@ -14,7 +14,7 @@ from transformers.utils import ModelOutput
 from .checkpoints import SavesCode
 from .classifiers_satoke import PairClassifier, padded_groups
 from .configuration_satoke import SATokEConfig
-from .documents import RelationPrediction
+from .documents import LabelsPresetPairs, RelationPrediction
 from .graph_satoke import Sentences, run_indices
 from .objective_satoke import fit_new_sentences
 
@@ -30,7 +30,7 @@ class SATokEClassifierOutput(ModelOutput):
     relation_embeddings: torch.Tensor | None = None
 
 
-class SATokEPreTrainedModel(SavesCode, PreTrainedModel):
+class SATokEPreTrainedModel(LabelsPresetPairs, SavesCode, PreTrainedModel):
     config_class = SATokEConfig
     base_model_prefix = "satoke"
     auto_map = {

@@ -1,6 +1,6 @@
-"""The `discourse-relations` pipeline. It serves any model with `predict_relations`."""
+"""The `discourse-relations` pipeline. It serves any model that keeps the contract in documents.py."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from transformers import Pipeline
 
 from .batching import batches, in_threads, like_texts, worker_count
-from .documents import Document, RelationPrediction, Text
+from .documents import Document, LabelsPresetPairs, RelationPrediction, Text
 from .records import Record, make_records
 
 CHUNK_TEXTS = 4096  # texts taken from a generator at a time
@@ -57,8 +57,9 @@ class DiscourseRelationsPipeline(Pipeline):
     def preprocess(self, input_: list[Document]) -> Any:
         return self.processor.collate(input_)
 
-    def _forward(self, input_tensors: Any) -> dict[str, Any]:
-        return vars(self.model.predict_relations(**input_tensors))
+    def _forward(self, input_tensors: Any, documents: Sequence[Document] = ()) -> dict[str, Any]:
+        parse = getattr(type(self.model), "parse", LabelsPresetPairs.parse)  # a checkpoint's own code may lack it
+        return vars(parse(self.model, documents, **input_tensors))
 
     def postprocess(self, model_outputs: dict[str, Any]) -> RelationPrediction:
         return RelationPrediction(**model_outputs)
@@ -73,7 +74,7 @@ class DiscourseRelationsPipeline(Pipeline):
             documents, done = self.processor.prepare([texts[i] for i in group]), []
             for indices in batches(documents, batch_size or self._batch_size):
                 batch = [documents[i] for i in indices]
-                done.append(([group[i] for i in indices], batch, self.run_single(batch, {}, {}, {})))
+                done.append(([group[i] for i in indices], batch, self.run_single(batch, {}, {"documents": batch}, {})))
             return done
 
         threaded = self.device.type == "cpu" and getattr(self.processor, "thread_safe", False)

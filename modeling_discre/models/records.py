@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .documents import Document, RelationPrediction, Span
+from .documents import Document, RelationPrediction, Span, preset_structure
 
 Record = dict[str, Any]
 
@@ -34,8 +34,9 @@ def _span(text: str, span: Span) -> dict[str, Any]:
 
 
 def make_records(documents: Sequence[Document], prediction: RelationPrediction) -> tuple[list[Record], list[list[int]]]:
-    """A record for each document, still without its id, and the indices of the pairs that it reports."""
-    counts = np.array([len(document.pairs) for document in documents])
+    """A record for each document, still without its id, and the indices of the links that it reports."""
+    structures = prediction.structures or list(map(preset_structure, documents))
+    counts = np.array([len(structure.links) for structure in structures])
     mask = np.arange(prediction.probabilities[0].shape[1]) < counts[:, None]
     probabilities = [level.double().numpy()[mask] for level in prediction.probabilities]
     related = np.ones(counts.sum()) if prediction.related is None else prediction.related.double().numpy()[mask]
@@ -45,25 +46,28 @@ def make_records(documents: Sequence[Document], prediction: RelationPrediction) 
     rows = zip(_best_senses(prediction.levels, probabilities), shares.round(4).tolist(), related.tolist(), strict=True)
 
     records, reported = [], []
-    for document in documents:
+    for document, structure in zip(documents, structures, strict=True):
         relations, kept = [], []
-        for index, (pair, (sense, row, chance)) in enumerate(zip(document.pairs, rows, strict=False)):
+        for index, (link, (sense, row, chance)) in enumerate(zip(structure.links, rows, strict=False)):
             classes = dict(zip(names, row, strict=True))
-            certain = document.given or pair.connective or prediction.related is None
+            certain = document.given or link.connective or prediction.related is None
             score = round((1 if certain else chance) * classes[sense.split(".")[0]], 4)
             if certain or score >= prediction.threshold:
                 kept.append(index)
                 relations.append(
                     {
-                        "arg1": pair.arg1,
-                        "arg2": pair.arg2,
-                        "connective": _span(document.text, pair.connective) if pair.connective else None,
+                        "arg1": link.arg1,
+                        "arg2": link.arg2,
+                        "connective": _span(document.text, link.connective) if link.connective else None,
                         "sense": sense,
                         "score": score,
                         "classes": classes,
+                        "type": link.type,
+                        "arg1_span": _span(document.text, link.arg1_span),
+                        "arg2_span": _span(document.text, link.arg2_span),
                     }
                 )
-        arguments = [_span(document.text, span) for span in document.arguments]
+        arguments = [_span(document.text, span) for span in structure.units]
         records.append({"text": document.text, "arguments": arguments, "relations": relations})
         reported.append(kept)
     return records, reported
