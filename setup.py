@@ -23,7 +23,9 @@ setup(
     license_files=["LICENSE", "NOTICE"],
     python_requires=">=3.11",
     packages=find_packages(include=["modeling_discre*", "discre_cli*"]),
-    package_data={"modeling_discre": ["py.typed", "pretrained/*", "**/*.css", "**/*.js", "**/*.html"]},
+    package_data={
+        "modeling_discre": ["py.typed", "pretrained/*", "pretrained/*/*", "**/*.css", "**/*.js", "**/*.html"]
+    },
     install_requires=[
         "accelerate>=1.16",  # the oldest tested with transformers 5.27
         "datasets>=5.2",  # the builders follow its 5.x cache layout

@@ -9,7 +9,12 @@ from transformers import AutoConfig, AutoProcessor
 from .models.pipeline import DiscourseRelationsPipeline
 from .registration import DEFAULT_CHECKPOINT, TASK, RelationModel
 
-_MODEL_TYPES = ("discre", "satoke")
+_MODEL_TYPES = ("discre", "discre_linker", "satoke")
+_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+BUNDLED = {
+    "fast": Path(DEFAULT_CHECKPOINT),
+    **{name: Path(DEFAULT_CHECKPOINT, name) for name in ("accurate", "satoke")},
+}
 
 
 def _checked_device(name: str | None) -> torch.device:
@@ -23,19 +28,43 @@ def _checked_device(name: str | None) -> torch.device:
     return device
 
 
-def load_parser(model: str | Path | None = None, device: str | None = None) -> DiscourseRelationsPipeline:
-    """The `discourse-relations` pipeline for a folder or Hub id; by default the bundled checkpoint, on the CPU."""
-    name, chosen = str(model or DEFAULT_CHECKPOINT), _checked_device(device)
+def checkpoint_path(model: str | Path | None = None) -> str:
+    """The folder or Hub id that a model's name stands for. A checkpoint's folder wins over a bundled model's name."""
+    name = str(model or DEFAULT_CHECKPOINT)
     path = Path(name).expanduser()
+    if (path / "config.json").is_file():
+        return str(path)
+    if name in BUNDLED:
+        return str(BUNDLED[name])
     if path.exists() or isinstance(model, Path) or name.startswith((".", "/", "~")) or name.count("/") != 1:
-        if not (path / "config.json").is_file():
-            raise OSError(f"{name} is not a checkpoint. Give a folder that holds config.json, or a Hub id OWNER/NAME.")
-        name = str(path)
+        raise OSError(
+            f"{name} is not a checkpoint. Give one of {', '.join(BUNDLED)}, a folder that holds config.json, or a Hub "
+            "id OWNER/NAME."
+        )
+    return name
+
+
+def load_parser(
+    model: str | Path | None = None, device: str | None = None, dtype: str = "float32"
+) -> DiscourseRelationsPipeline:
+    """The `discourse-relations` pipeline.
+
+    Args:
+        model: `fast` (the default), `accurate`, `satoke`, a checkpoint's folder or a Hub id.
+        device: cpu (the default), cuda, cuda:N or mps.
+        dtype: `bfloat16` runs the encoder of `accurate` several times faster on processors that have it, and moves
+            its scores by about 0.01.
+    """
+    chosen, name = _checked_device(device), checkpoint_path(model)
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     if config.model_type not in _MODEL_TYPES:
         raise ValueError(f"{name} is a {config.model_type} model. Give a DiscRE or SATokE checkpoint.")
+    if dtype not in _DTYPES:
+        raise ValueError(f"dtype is {dtype!r}. Choose one of: {', '.join(_DTYPES)}.")
     try:
         network, processor = RelationModel.from_pretrained(name), AutoProcessor.from_pretrained(name)
     except SafetensorError as error:
         raise OSError(f"The weights in {name} are damaged ({error}). Copy or download the checkpoint again.") from None
+    if config.model_type == "discre_linker":  # the small networks gain nothing from it
+        network.base_model.encoder.to(_DTYPES[dtype])
     return DiscourseRelationsPipeline(model=network, processor=processor, task=TASK, device=chosen)
