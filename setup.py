@@ -24,7 +24,8 @@ setup(
     python_requires=">=3.11",
     packages=find_packages(include=["modeling_discre*", "discre_cli*"]),
     package_data={
-        "modeling_discre": ["py.typed", "pretrained/*", "pretrained/*/*", "**/*.css", "**/*.js", "**/*.html"]
+        "modeling_discre": ["py.typed", "pretrained/*", "pretrained/*/*", "**/*.css", "**/*.js", "**/*.html"],
+        "modeling_discre.data": ["*.md", "checksums/*", "labels/*"],
     },
     install_requires=[
         "accelerate>=1.16",  # the oldest tested with transformers 5.27
@@ -34,12 +35,14 @@ setup(
         "numpy",
         "openpyxl",
         "peft",
+        "pooch",
         "pyarrow",
         "pyyaml",
         "rich",
         "safetensors",
         "scikit-learn>=1.6",  # estimator tags
         "torch>=2.9",  # embedding bags on Apple GPUs
+        "tqdm",
         "transformers>=5.27,<6",  # processors and pipelines are subclassed, and both changed in 5
         "typer",
     ],

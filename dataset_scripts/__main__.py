@@ -1,60 +1,11 @@
-"""python -m dataset_scripts NAME -o FOLDER [--push-to-hub ID]"""
-
-import tempfile
-from pathlib import Path
-from typing import Annotated
+"""python -m dataset_scripts NAME -o FOLDER [--push-to-hub ID]: the same command as `discre dataset`."""
 
 import typer
 
-from .catalogue import BUILDERS
-from .publishing import publish
+from discre_cli.dataset import dataset as build
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-
-
-@app.command()
-def build(
-    name: Annotated[str, typer.Argument(help=f"One of: {', '.join(BUILDERS)}.", metavar="NAME")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The folder to write.")] = None,
-    push_to_hub: Annotated[str | None, typer.Option(help="Upload to this dataset id.", metavar="ID")] = None,
-    private: Annotated[bool, typer.Option("--private", help="Create the Hub repository as private.")] = False,
-    config: Annotated[list[str] | None, typer.Option(help="Build only this configuration. Can be repeated.")] = None,
-    data: Annotated[Path | None, typer.Option(help="Your PDTB, or for twitter_relations your table.")] = None,
-    labels: Annotated[str | None, typer.Option(help="pdtb: classes, types or all.")] = None,
-    relation_types: Annotated[str | None, typer.Option(help="pdtb: such as Explicit,Implicit, or all.")] = None,
-    posts_per_type: Annotated[int | None, typer.Option(help="weak: the cap for each sense Type (3000).")] = None,
-    posteriors: Annotated[str | None, typer.Option(help="weak: count senses in gdtb, or in a corpus's path.")] = None,
-    processor: Annotated[Path | None, typer.Option(help="weak: the checkpoint whose tagger segments.")] = None,
-    seed: Annotated[int | None, typer.Option(help="weak: the seed of the sample (0).")] = None,
-) -> None:
-    """Build a dataset as Parquet with a card, which datasets.load_dataset opens without this package."""
-    given = {
-        "data": data,
-        "labels": labels,
-        "relation_types": relation_types,
-        "posts_per_type": posts_per_type,
-        "posteriors": posteriors,
-        "processor": processor,
-        "seed": seed,
-    }
-    options = {option: value for option, value in given.items() if value is not None}
-    try:
-        if output is None and push_to_hub is None:
-            raise ValueError("Say where the dataset goes: -o FOLDER, --push-to-hub ID, or both.")
-        with tempfile.TemporaryDirectory() as scratch:
-            record = publish(name, (output or Path(scratch)).expanduser(), config or (), options, push_to_hub, private)
-    except (ValueError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(1) from None
-    for config_name, built in record["configurations"].items():
-        typer.echo(f"{config_name}: " + ", ".join(f"{split} {rows:,}" for split, rows in built["splits"].items()))
-        for note, count in built["notes"].items():
-            typer.echo(f"  {note} ({count:,})")
-    if output:
-        typer.echo(f"Wrote {output}.")
-    if push_to_hub:
-        typer.echo(f"Uploaded to {push_to_hub}.")
-
+app.command()(build)
 
 if __name__ == "__main__":
     app(prog_name="python -m dataset_scripts")

@@ -9,10 +9,11 @@ from typing import Annotated
 import typer
 
 from .corpus import embed, parse
+from .dataset import dataset
 from .evaluate import evaluate
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="rich")
-for command in (parse, embed, evaluate):
+for command in (parse, embed, evaluate, dataset):
     app.command()(command)
 
 # The libraries read these as they are imported, here and in local workers. A user's own setting wins.

@@ -12,6 +12,7 @@ from .models.processing_satoke import SATokEProcessor
 from .registration import DEFAULT_CHECKPOINT, register
 
 if TYPE_CHECKING:
+    from .data import load_dataset
     from .vectorizer import DiscREVectorizer
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "SATokEForSequenceClassification",
     "SATokEModel",
     "SATokEProcessor",
+    "load_dataset",
     "load_parser",
 ]
 
@@ -37,4 +39,8 @@ def __getattr__(name: str) -> Any:
         from .vectorizer import DiscREVectorizer
 
         return DiscREVectorizer
+    if name == "load_dataset":  # and so is `datasets`
+        from .data import load_dataset
+
+        return load_dataset
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -12,7 +12,7 @@ from ...models.senses import CLASSES
 from ..tables import Table, as_text, open_table
 from ..tables.table import list_columns
 from .lines import CorpusError, located, parse_spans
-from .schema import DATASET_FORMAT_VERSION, DATASET_VERSION_KEY, UNSPECIFIED, Corpus, LabelledPost, Spans
+from .schema import DATASET_FORMAT_VERSION, DATASET_VERSION_KEY, UNSPECIFIED, ClassifiedPost, Corpus, Spans
 
 # Each field, and the columns that may hold it, in order of preference.
 _LABEL = ("senses", "sense", "classes", "class", "labels", "label", "relation")
@@ -127,5 +127,5 @@ def _add_post(corpus: Corpus, row: dict[str, Any]) -> None:
     else:
         listed = isinstance(explicit, list) and all(isinstance(c, dict) and "connective" in c for c in explicit)
         corpus.posts.append(
-            LabelledPost(id=str(row["id"]), text=text, classes=classes, explicit=explicit if listed else None)
+            ClassifiedPost(id=str(row["id"]), text=text, classes=classes, explicit=explicit if listed else None)
         )

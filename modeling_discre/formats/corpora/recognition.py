@@ -39,7 +39,7 @@ _HEAD_BYTES = 1 << 16
 def read_corpus(*paths: str | os.PathLike) -> Corpus:
     """Read labelled files or folders in any known format, which is recognised from the content.
 
-    Of a folder that `python -m dataset_scripts` wrote, the test split is read.
+    Of a folder that `discre dataset` wrote, the test split is read.
 
     >>> corpus = read_corpus("pdtb_v3/data/gold/23")
     >>> corpus.format, len(corpus.relations), corpus.notes

@@ -36,7 +36,7 @@ class Relation(TypedDict):
     senses: list[str]
 
 
-class LabelledPost(TypedDict):
+class ClassifiedPost(TypedDict):
     """A whole post with the classes of its relations, as the DiscRE paper labels tweets."""
 
     id: str
@@ -45,13 +45,16 @@ class LabelledPost(TypedDict):
     explicit: list[dict[str, str]] | None  # the "connective" and "class" of each explicit relation, if they are known
 
 
+LabelledPost = ClassifiedPost  # its name in earlier releases
+
+
 @dataclass
 class Corpus:
     """A corpus's relations, or its labelled posts, and `notes` that count what was left out or repaired, by reason."""
 
     format: str
     relations: list[Relation] = field(default_factory=list)
-    posts: list[LabelledPost] = field(default_factory=list)
+    posts: list[ClassifiedPost] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
 
     def add(

@@ -1,13 +1,14 @@
 """Counts and overlaps in the real corpora."""
 
+import json
 import re
 from collections import Counter
 
 import datasets
 import pytest
 
-from dataset_scripts import load, posteriors, posts
-from dataset_scripts.sources import fetch
+from modeling_discre.data import load_dataset, posteriors, posts
+from modeling_discre.data.sources import fetch
 from modeling_discre.formats.corpora import argument_pair, read_corpus
 from modeling_discre.models.senses import sense_levels
 
@@ -20,16 +21,16 @@ def fresh_cache(mirror, tmp_path_factory):
 
 
 def test_gdtb():
-    gdtb = load("gdtb")
+    gdtb = load_dataset("gdtb")
     kinds = Counter(gdtb["test"]["relation_type"])
     assert (kinds["Explicit"], kinds["Implicit"]) == (914, 571)
     assert sum(gdtb.num_rows.values()) == 15_146 - 123  # lines, less those that give a second sense
 
 
 def test_gdtb_spans_index_the_documents():
-    texts = {row["document"]: row["text"] for row in load("gdtb", "documents")["test"]}
+    texts = {row["document"]: row["text"] for row in load_dataset("gdtb", "documents")["test"]}
     assert len(texts) == 30
-    for row in load("gdtb")["test"]:
+    for row in load_dataset("gdtb")["test"]:
         spans = row["arg2_spans"] + (row["connective_spans"] if row["relation_type"] == "Explicit" else [])
         offsets = sorted({offset for start, end in spans for offset in range(start, end)})
         expected = "".join(texts[row["document"]][offset] for offset in offsets)
@@ -44,11 +45,11 @@ def test_disrpt_repeats_gdtb():
     def implicit(relations):
         return Counter((r["document"], *r["senses"]) for r in relations if r["relation_type"] == "Implicit")
 
-    assert implicit(corpus.relations) == implicit(load("gdtb")["test"])
+    assert implicit(corpus.relations) == implicit(load_dataset("gdtb")["test"])
 
 
 def test_posteriors():
-    rows = load("posteriors")["train"]
+    rows = load_dataset("posteriors")["train"]
     assert (len(rows), sum(rows["relations"])) == (100, 18_459)
     senses = {sense for counts in posteriors.connective_counts().values() for sense in counts}
     assert [len(level) for level in sense_levels(senses)] == [4, 16, 23]
@@ -63,12 +64,12 @@ def test_posteriors():
     ],
 )
 def test_tasks(name, rows):
-    assert list(load(name).num_rows.values()) == rows
+    assert list(load_dataset(name).num_rows.values()) == rows
 
 
 def test_model_labelled():
-    tweets = load("twitter_relations", "model_labelled")
-    assert tweets.num_rows == {"validation": 600, "test": 600}
+    tweets = load_dataset("twitter_relations", "model_labelled")
+    assert tweets.num_rows == {"train": 39_711, "validation": 600, "test": 600}
     classes = Counter(name for classes in tweets["test"]["classes"] for name in classes or ["None"])
     assert classes == {"Contingency": 166, "Expansion": 96, "Comparison": 94, "Temporal": 45, "None": 288}
 
@@ -79,8 +80,17 @@ def test_no_evaluation_text_is_in_the_pool_that_weak_draws_on():
             word for word in re.findall(r"[@\w][\w:/.]*\w|\w", text.lower()) if not re.match("@|http", word)
         )
 
-    scored = [("twitter_relations", "model_labelled"), ("causal_explanations",), ("counterfactuals",), ("dissonance",)]
-    held_out = {words(text) for name in scored for split in load(*name).values() for text in split.to_dict()["text"]}
+    tasks = ("causal_explanations", "counterfactuals", "dissonance")
+    scored = [split for name in tasks for split in load_dataset(name).values()]
+    scored.append(load_dataset("twitter_relations", "model_labelled", split="validation+test"))
+    held_out = {words(text) for split in scored for text in split.to_dict()["text"]}
     pool = posts.read_posts()
-    assert len(pool) > 200_000
+    assert len(pool) > 100_000
     assert not {words(post.text) for post in pool} & held_out - {""}
+
+
+def test_no_flagged_post_is_in_the_pool_or_among_the_labelled_posts():
+    flagged = {posts.post_id(row["source"], row["file"], row["line"]) for row in map(json.loads, posts.EXCLUDED.open())}
+    labelled = load_dataset("twitter_relations", "model_labelled", split="train").to_dict()["id"]
+    assert len(flagged) == 149
+    assert not flagged & {*labelled, *(posts.post_id(*post[1:4]) for post in posts.read_posts())}

@@ -6,7 +6,15 @@ from pathlib import Path
 import datasets
 import pytest
 
-from dataset_scripts import causal_explanations, counterfactuals, dissonance, posts, sources, twitter_relations
+from modeling_discre.data import (
+    causal_explanations,
+    counterfactuals,
+    dissonance,
+    labelled_posts,
+    posts,
+    sources,
+    twitter_relations,
+)
 from tests import sample_corpora
 
 HELD_OUT = {
@@ -75,6 +83,10 @@ class InventedMirror:
             table.write(f"{hashlib.sha256(content).hexdigest()}  {file}\n")
         sources._read_checksums.cache_clear()
 
+    def pointer(self, line):
+        sha1 = hashlib.sha1(TRAINING[line - 1].encode()).hexdigest()[:8]
+        return {"source": "tweeteval", "file": "datasets/emoji/train_text.txt", "line": line, "sha1": sha1}
+
 
 def _pin_evaluation_texts(mirror):
     for file in posts.EVALUATION_TWEETS:
@@ -136,4 +148,7 @@ def invented(tmp_path, monkeypatch, cache):
     for split in twitter_relations.LABEL_FILES:
         file = sample_corpora.write(tmp_path / f"{split}.jsonl", json.dumps(label))
         monkeypatch.setitem(twitter_relations.LABEL_FILES, split, file)
+    cause = {"arg1": 0, "arg2": 1, "connective": [14, 21], "sense": "Contingency.Cause.Reason"}
+    segmented = mirror.pointer(1) | {"starts": [0, 14], "relations": [cause]}
+    monkeypatch.setattr(labelled_posts, "LABELS", sample_corpora.write(tmp_path / "train.jsonl", json.dumps(segmented)))
     return mirror

@@ -12,12 +12,11 @@ from typing import Any, ClassVar
 import datasets
 from datasets import Features, List, Value
 
-from modeling_discre.formats import corpora
-from modeling_discre.formats.corpora.pdtb3 import find_raw_text
-from modeling_discre.formats.corpora.recognition import corpus_files
-from modeling_discre.formats.corpora.schema import DATASET_FORMAT_VERSION
-from modeling_discre.models import senses
-
+from ..formats import corpora
+from ..formats.corpora.pdtb3 import find_raw_text
+from ..formats.corpora.recognition import corpus_files
+from ..formats.corpora.schema import DATASET_FORMAT_VERSION
+from ..models import senses
 from .sources import checksums, fetch_many, sha256
 
 Splits = Mapping[str, Sequence[Mapping[str, Any]]]

@@ -7,11 +7,10 @@ from typing import Any
 
 from datasets import Features, List, Value
 
-from modeling_discre.formats.corpora import Corpus
-from modeling_discre.formats.corpora.lines import located, numbered_lines, read_text
-from modeling_discre.formats.corpora.pdtb3 import read_pdtb3
-from modeling_discre.formats.corpora.schema import is_masked
-
+from ..formats.corpora import Corpus
+from ..formats.corpora.lines import located, numbered_lines, read_text
+from ..formats.corpora.pdtb3 import read_pdtb3
+from ..formats.corpora.schema import is_masked
 from .builder import READER_CODE, RELATION_FEATURES, SPANS, Builder, Configuration, Splits
 from .sources import checksums, fetch
 

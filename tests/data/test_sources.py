@@ -7,9 +7,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from typer.testing import CliRunner
 
-from dataset_scripts import load
 from dataset_scripts.__main__ import app
-from dataset_scripts.sources import MIRROR_VARIABLE, SOURCES, SourceError, checksums, fetch
+from modeling_discre.data import load_dataset
+from modeling_discre.data.posts import resolve
+from modeling_discre.data.sources import MIRROR_VARIABLE, SOURCES, SourceError, checksums, fetch
 
 FILE = "dissonance", "data/test.json"
 
@@ -49,8 +50,8 @@ def test_every_source_is_pinned_and_credited():
 
 
 def test_a_file_is_downloaded_once(requests):
-    assert load("dissonance").num_rows == {"train": 2, "validation": 2, "test": 2}
-    load("dissonance")
+    assert load_dataset("dissonance").num_rows == {"train": 2, "validation": 2, "test": 2}
+    load_dataset("dissonance")
     assert len(requests) == 3
 
 
@@ -73,7 +74,7 @@ def test_a_missing_file(invented, tmp_path, cache, request, served):
     if served:
         request.getfixturevalue("requests")
     invented.path(*FILE).unlink()
-    assert_fails_cleanly(tmp_path, cache, "test.json is missing")
+    assert_fails_cleanly(tmp_path, cache, "test.json \\(404" if served else "test.json is missing")
 
 
 def test_no_network(invented, tmp_path, cache, monkeypatch):
@@ -85,13 +86,26 @@ def test_no_network(invented, tmp_path, cache, monkeypatch):
 
 
 def test_an_edited_source_is_never_served_from_the_cache(invented):
-    assert load("dissonance")["test"][0]["arg1"] == "I love cake"
+    assert load_dataset("dissonance")["test"][0]["arg1"] == "I love cake"
     edited = invented.path(*FILE).read_text().replace("cake", "pies")
     invented.path(*FILE).write_text(edited)
     with pytest.raises(SourceError, match="wrong checksum"):
-        load("dissonance")
+        load_dataset("dissonance")
     invented.pin(*FILE, edited)
-    assert load("dissonance")["test"][0]["arg1"] == "I love pies"
+    assert load_dataset("dissonance")["test"][0]["arg1"] == "I love pies"
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: fetch("wnut17", "source/raw_data/file"),
+        lambda: resolve("wnut17", "source/raw_data/file", 1, "00000000"),
+        lambda: load_dataset("wnut17"),
+    ],
+)
+def test_asking_for_the_withdrawn_source(ask):
+    with pytest.raises(ValueError, match="'wnut17' was withdrawn"):
+        ask()
 
 
 def test_unknown_names():

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from dataset_scripts import load
-from dataset_scripts.weak_pairs import without_connective
+from modeling_discre.data import load_dataset
+from modeling_discre.data.weak_pairs import without_connective
 from modeling_discre.formats.corpora import argument_pair
 from tests.sample_corpora import write_pipe
 
@@ -14,7 +14,7 @@ def rows_of(dataset):
 
 @pytest.fixture
 def weak(invented):
-    return load("twitter_relations", "weak")
+    return load_dataset("twitter_relations", "weak")
 
 
 def test_a_pair_has_its_context_and_its_connectives_posteriors(weak):
@@ -62,7 +62,7 @@ def test_no_evaluation_text_is_in_the_weak_set(invented, weak):
     assert explicit_texts(weak) == set(invented.training[:-1])
     # Once a text is no longer used for evaluation, its copy does get in.
     invented.pin("tweebank", "en-ud-tweet-test.conllu", "# text = Another tweet\n")
-    assert explicit_texts(load("twitter_relations", "weak")) - explicit_texts(weak) == {invented.near_copies[2]}
+    assert explicit_texts(load_dataset("twitter_relations", "weak")) - explicit_texts(weak) == {invented.near_copies[2]}
 
 
 def test_a_tenth_of_the_posts_is_validation(weak):
@@ -72,12 +72,12 @@ def test_a_tenth_of_the_posts_is_validation(weak):
 
 
 def test_posts_are_capped_for_each_type(invented):
-    rows = rows_of(load("twitter_relations", "weak", posts_per_type=2))
+    rows = rows_of(load_dataset("twitter_relations", "weak", posts_per_type=2))
     types = Counter({row["document"]: row["sampled_for"] for row in rows}.values())
     assert types["Contingency.Cause"] == types["Comparison.Contrast"] == max(types.values()) == 2
 
 
 def test_posteriors_can_come_from_a_corpus(invented, tmp_path):
-    rows = rows_of(load("twitter_relations", "weak", posteriors=write_pipe(tmp_path / "corpus")))
+    rows = rows_of(load_dataset("twitter_relations", "weak", posteriors=write_pipe(tmp_path / "corpus")))
     assert {row["connective_head"] for row in rows} == {"because", "if", None}
     assert {row["type_posteriors"][0]["probability"] for row in rows} == {1.0}

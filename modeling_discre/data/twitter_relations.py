@@ -2,20 +2,20 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from datasets import Features, List, Value
 from transformers.utils import PROCESSOR_NAME
 
-from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, models
-from modeling_discre.formats.corpora import read_corpus, sense_names
-from modeling_discre.formats.corpora.lines import located, numbered_lines
-from modeling_discre.models.processing_discre import TAGGER_FILE, VOCABULARY_FILE
-
-from . import posteriors, posts, weak_pairs
-from .builder import READER_CODE, Builder, Configuration, Splits, corpus_content
-from .catalogue import builder_class, load
+from .. import DEFAULT_CHECKPOINT, models
+from ..formats.corpora import read_corpus, sense_names
+from ..formats.corpora.lines import located, numbered_lines
+from ..models.processing_discre import TAGGER_FILE, VOCABULARY_FILE, DiscREProcessor
+from . import labelled_posts, posteriors, posts, weak_pairs
+from .builder import READER_CODE, SPANS, Builder, Configuration, Splits, corpus_content
+from .catalogue import builder_class, load_dataset
 
 LABELS = Path(__file__).with_name("labels")
 LABEL_FILES = {
@@ -28,6 +28,13 @@ TWEET_FEATURES = Features(
     classes=List(Value("string")),
     explicit=List({"connective": Value("string"), "class": Value("string")}),
     sample=Value("string"),
+)
+MODEL_LABELLED_FEATURES = Features(
+    **TWEET_FEATURES,
+    arguments=SPANS,
+    relations=List(
+        {"arg1": Value("int32"), "arg2": Value("int32"), "connective": List(Value("int32")), "sense": Value("string")}
+    ),
 )
 WEAK_CODE = [
     Path(posteriors.__file__),
@@ -59,9 +66,10 @@ class TwitterRelations(Builder):
     LIMITS = (
         "No person labelled `weak` or `model_labelled`. `weak` takes its labels from how connectives are used in "
         "another corpus, and its arguments from rules and a small tagger, so both are noisy; a twin is not a natural "
-        "implicit relation. `model_labelled` is the vote of three passes of one language model over a written guide. "
-        "They agree at a Fleiss' kappa of about 0.92, which shows consistency, not correctness. Train on neither of "
-        "its splits. Some posts are offensive."
+        "implicit relation. The validation and test splits of `model_labelled` are the vote of three passes of one "
+        "language model over a written guide. They agree at a Fleiss' kappa of about 0.92, which shows consistency, "
+        "not correctness. Train on neither. Its train split is a single pass, so it is noisier. "
+        f"{posts.OFFENSIVE}"
     )
     CONFIGURATIONS = {
         "weak": Configuration(
@@ -74,10 +82,12 @@ class TwitterRelations(Builder):
             {"posts_per_type": 3000, "posteriors": None, "processor": None, "seed": 0},
         ),
         "model_labelled": Configuration(
-            "A row per tweet, model-labelled with the `classes` of its relations and its `explicit` connectives. "
-            "A third were found by the paper's keywords and the rest at random (`sample`). Choose settings on "
-            "validation and report on test.",
-            TWEET_FEATURES,
+            "A row per post, model-labelled with the `classes` of its relations and its `explicit` connectives. "
+            "In validation and test, a third of the tweets were found by the paper's keywords and the rest at random "
+            "(`sample`): choose settings on validation and report on test. The train split has tweets and Reddit "
+            "comments, and it alone has the spans of their `arguments` and the `relations` between those, with PDTB "
+            "3 senses.",
+            MODEL_LABELLED_FEATURES,
         ),
         "own_table": Configuration(
             "The task of `model_labelled` from your own table, such as the paper's 360 tweets, as a test split.",
@@ -96,11 +106,13 @@ class TwitterRelations(Builder):
     def source_files(self) -> list[tuple[str, str]]:
         if self.config_name == "weak":
             return [*posts.source_files(), *self._posterior_files()]
-        return [("tweeteval", path) for path in posts.EVALUATION_TWEETS if self.config_name == "model_labelled"]
+        if self.config_name == "model_labelled":
+            return [*posts.pool_files(), *(("tweeteval", path) for path in posts.EVALUATION_TWEETS)]
+        return []
 
     def local_files(self) -> list[Path]:
         if self.config_name == "model_labelled":
-            return [*LABEL_FILES.values(), *posts.POOL_CODE]
+            return [*LABEL_FILES.values(), labelled_posts.LABELS, Path(labelled_posts.__file__), *posts.POOL_CODE]
         if self.config_name == "own_table":
             return [*corpus_content(self.options["data"]), *READER_CODE]
         processor = [self._processor_folder() / name for name in (PROCESSOR_NAME, VOCABULARY_FILE, TAGGER_FILE)]
@@ -112,7 +124,8 @@ class TwitterRelations(Builder):
 
     def read(self, notes: Counter[str]) -> Splits:
         if self.config_name == "model_labelled":
-            return {split: _model_labelled(path) for split, path in LABEL_FILES.items()}
+            train = [_training_row(name, post) for name, post in labelled_posts.segmented_posts()]
+            return {"train": train} | {split: _model_labelled(path) for split, path in LABEL_FILES.items()}
         if self.config_name == "own_table":
             return {"test": _own_table(self.options["data"], notes)}
         cap = self.options["posts_per_type"]
@@ -135,7 +148,7 @@ class TwitterRelations(Builder):
         if source is None:
             return posteriors.connective_counts()
         if source == "gdtb":
-            return posteriors.corpus_counts(load("gdtb")["train"])
+            return posteriors.corpus_counts(load_dataset("gdtb")["train"])
         corpus = read_corpus(source)
         notes.update({f"in the corpus of the posteriors, {note}": count for note, count in corpus.notes.items()})
         counts = posteriors.corpus_counts(corpus.relations)
@@ -152,7 +165,25 @@ def _model_labelled(path: Path) -> list[dict[str, Any]]:
             pointer = "tweeteval", f"datasets/{row['file']}", row["line"]
             labels = {name: row[name] for name in ("classes", "explicit", "sample")}
             rows.append({"id": posts.post_id(*pointer), "text": posts.resolve(*pointer, row["sha1"]), **labels})
-    return rows
+    return [row | {"arguments": None, "relations": None} for row in rows]
+
+
+def _training_row(name: str, post: labelled_posts.SegmentedPost) -> dict[str, Any]:
+    text, starts, relations = post
+    classes = [relation["sense"].split(".")[0] for relation in relations]
+    return {
+        "id": name,
+        "text": text,
+        "classes": sorted(set(classes)),
+        "explicit": [
+            {"connective": text[slice(*relation["connective"])], "class": class_name}
+            for relation, class_name in zip(relations, classes, strict=True)
+            if relation["connective"]
+        ],
+        "sample": None,
+        "arguments": [[start, len(text[:end].rstrip())] for start, end in pairwise([*starts, len(text)])],
+        "relations": relations,
+    }
 
 
 def _own_table(path: str, notes: Counter[str]) -> list[dict[str, Any]]:

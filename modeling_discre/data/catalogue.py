@@ -4,9 +4,10 @@ import logging
 from importlib import import_module
 from typing import Any
 
-from datasets import DatasetDict
+from datasets import Dataset, DatasetDict
 
 from .builder import Builder
+from .sources import refuse_withdrawn
 
 logger = logging.getLogger(__name__)
 
@@ -25,22 +26,28 @@ BUILDERS = {
 
 def builder_class(name: str) -> type[Builder]:
     """The builder of a dataset."""
+    refuse_withdrawn(name)
     if name not in BUILDERS:
         raise ValueError(f"Unknown dataset {name!r}. The datasets are: {', '.join(BUILDERS)}.")
     return getattr(import_module(f"{__package__}.{name}"), BUILDERS[name])
 
 
-def load(name: str, config: str | None = None, **options: Any) -> DatasetDict:
-    """A dataset, built on first use and cached until a file it depends on changes.
+def load_dataset(
+    name: str, config: str | None = None, *, split: str | None = None, **options: Any
+) -> DatasetDict | Dataset:
+    """A dataset's splits, or with `split` one of them. It is built on first use, and again if its files change.
 
     What the builder left out or repaired is logged as a warning.
 
-    >>> load("gdtb")["test"]
-    >>> load("pdtb", "lin", data="pdtb_v2/data", labels="types")
+    >>> load_dataset("twitter_relations", "model_labelled")["test"]
+    >>> load_dataset("pdtb", "lin", data="pdtb_v2/data", labels="types", split="train")
     """
     builder = builder_class(name)(config, **options)
     builder.download_and_prepare()
     if notes := builder.notes:
         counts = "; ".join(f"{note} ({count:,})" for note, count in notes.items())
         logger.warning("%s (%s): %s", name, builder.config_name, counts)
-    return builder.as_dataset()
+    return builder.as_dataset(split)
+
+
+load = load_dataset  # its name in `dataset_scripts`

@@ -20,7 +20,7 @@ class Dissonance(Builder):
     LICENCE = "mit"
     LIMITS = (
         "For evaluation only. Dissonance is rare, so score by ROC AUC. The text is tokenised. The splits are the "
-        "makers', and some validation and test rows share their tweet with a training row."
+        "makers', and some validation and test rows share their tweet with a training row. Tweets can be offensive."
     )
     CONFIGURATIONS = {
         "default": Configuration(

@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 
 from datasets import Features, List, Value
 
-from modeling_discre.formats.corpora import convert_sense
-from modeling_discre.models.senses import cut_sense
-
+from ..formats.corpora import convert_sense
+from ..models.senses import cut_sense
 from .builder import READER_CODE, Builder, Configuration, Splits
 from .sources import fetch
 

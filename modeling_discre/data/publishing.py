@@ -11,8 +11,7 @@ from typing import Any
 import pyarrow.parquet as pq
 from huggingface_hub import DatasetCard, DatasetCardData, HfApi
 
-from modeling_discre.formats.corpora.schema import DATASET_FORMAT_VERSION, DATASET_RECORD, DATASET_VERSION_KEY
-
+from ..formats.corpora.schema import DATASET_FORMAT_VERSION, DATASET_RECORD, DATASET_VERSION_KEY
 from .builder import Builder, NoRows
 from .catalogue import builder_class
 from .sources import SOURCES

@@ -14,7 +14,7 @@ from datasets import Features, Value
 
 from . import causal_explanations, counterfactuals, dissonance, post_filters
 from .builder import Builder, Configuration, Splits
-from .catalogue import load
+from .catalogue import load_dataset
 from .post_filters import copy_key, is_english, is_sexual_spam
 from .sources import checksums, fetch
 
@@ -28,6 +28,7 @@ TASK_FILES = [
 ]
 POOL_FILES = {"tweeteval": r".*_text\.txt", "goemotions": r".*\.tsv"}
 EXCLUDED = Path(__file__).with_name("labels") / "excluded_posts.jsonl"  # pointers to posts that were flagged as abusive
+OFFENSIVE = "Posts can be offensive: TweetEval includes tasks on hate speech, and abuse is not filtered out."
 POOL_CODE = [Path(__file__), Path(post_filters.__file__), EXCLUDED]
 
 
@@ -46,7 +47,7 @@ class Posts(Builder):
     TITLE = "English social media posts"
     LICENCE = "other"
     LIMITS = (
-        "Twitter's terms apply to the tweets. Some posts are offensive: TweetEval includes tasks on hate speech. "
+        f"Twitter's terms apply to the tweets. {OFFENSIVE} "
         "English is told by counts of frequent words, so a post with none of them is left out."
     )
     CONFIGURATIONS = {
@@ -102,7 +103,7 @@ class Posts(Builder):
 
 def read_posts() -> list[Post]:
     """The cleaned, English, deduplicated training pool. No evaluation text is in it."""
-    columns = load("posts")["train"].to_dict()
+    columns = load_dataset("posts")["train"].to_dict()
     return [Post(*fields) for fields in zip(*(columns[name] for name in Post._fields), strict=True)]
 
 

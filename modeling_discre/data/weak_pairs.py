@@ -9,11 +9,10 @@ from typing import Any
 from datasets import Features, Value
 from datasets.utils import tqdm
 
-from modeling_discre import DiscREProcessor
-from modeling_discre.models.connectives import head_of, match_connective
-from modeling_discre.models.documents import Document, Pair, Span
-from modeling_discre.models.words import normalize, split_words
-
+from ..models.connectives import head_of, match_connective
+from ..models.documents import Document, Pair, Span
+from ..models.processing_discre import DiscREProcessor
+from ..models.words import normalize, split_words
 from .builder import RELATION_FEATURES, SPANS
 from .posteriors import POSTERIOR_FEATURES, Counts, posterior_columns, posteriors, senses_of
 from .posts import Post, post_id

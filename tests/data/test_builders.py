@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from dataset_scripts import load, posteriors, posts, twitter_relations
-from dataset_scripts.builder import RELATION_FEATURES
-from dataset_scripts.post_filters import copy_key, is_sexual_spam
+import modeling_discre
+from modeling_discre.data import load_dataset, posteriors, posts, twitter_relations
+from modeling_discre.data.builder import RELATION_FEATURES
+from modeling_discre.data.post_filters import copy_key, is_sexual_spam
 from modeling_discre.formats.corpora import Relation, argument_pair, read_corpus
 from tests.sample_corpora import SAMPLES, write, write_pdtb3, write_pipe
 
@@ -18,7 +19,7 @@ def test_the_features_are_the_readers_schema():
 def test_gdtb_relations(invented, caplog):
     for _ in range(2):  # the report comes from the cache too
         caplog.clear()
-        gdtb = load("gdtb")
+        gdtb = load_dataset("gdtb")
         assert "documents left out: their text is masked (1)" in caplog.text
     assert gdtb.num_rows == {"train": 1, "validation": 1, "test": 1, "gentle": 1}
     assert gdtb["test"][0]["inserted_connective"] == "because"
@@ -26,7 +27,7 @@ def test_gdtb_relations(invented, caplog):
 
 
 def test_gdtb_documents(invented):
-    (document,) = load("gdtb", "documents")["test"]
+    (document,) = load_dataset("gdtb", "documents")["test"]
     tokens = ["I", "ca", "n't", "go", ".", "It", "rains"]
     assert [document["text"][start:end] for start, end in document["spans"]] == document["tokens"] == tokens
     assert document["heads"] == [3, 3, 3, -1, 3, 6, -1]
@@ -36,13 +37,13 @@ def test_gdtb_documents(invented):
 
 
 def test_the_tasks(invented):
-    assert load("causal_explanations")["test"].to_list() == [
+    assert load_dataset("causal_explanations")["test"].to_list() == [
         {"text": invented.held_out["causality"], "label": 1, "explanation": "my sister is home"},
         {"text": "Hi,\nall", "label": 0, "explanation": None},
     ]
-    counterfactuals = load("counterfactuals")["train"]
+    counterfactuals = load_dataset("counterfactuals")["train"]
     assert counterfactuals.features["label"].int2str(counterfactuals[0]["label"]) == "counterfactual"
-    dissonance = load("dissonance")["test"]
+    dissonance = load_dataset("dissonance")["test"]
     assert (dissonance[0]["text"], list(dissonance["label"])) == (invented.held_out["dissonance"], [1, 0])
 
 
@@ -61,12 +62,25 @@ def test_copies():
 
 
 def test_model_labelled_tweets_are_joined_to_their_text_by_hash(invented):
-    (tweet,) = load("twitter_relations", "model_labelled")["test"]
+    (tweet,) = load_dataset("twitter_relations", "model_labelled")["test"]
     assert (tweet["text"], tweet["classes"]) == (invented.held_out["tweeteval"], ["Contingency"])
     labels = twitter_relations.LABEL_FILES["test"]
     labels.write_text(json.dumps(json.loads(labels.read_text()) | {"line": 2}))
     with pytest.raises(ValueError, match="test.jsonl, line 1: .*the hash is"):
-        load("twitter_relations", "model_labelled")
+        load_dataset("twitter_relations", "model_labelled")
+
+
+def test_the_model_labelled_training_split_has_arguments_and_senses(invented):
+    (post,) = modeling_discre.load_dataset("twitter_relations", "model_labelled", split="train")
+    assert [post["text"][slice(*span)] for span in post["arguments"]] == ["I stayed home", "because the car broke down"]
+    assert (post["id"], post["classes"]) == ("tweeteval/datasets/emoji/train_text.txt:1", ["Contingency"])
+    assert post["explicit"] == [{"connective": "because", "class": "Contingency"}]
+    assert post["relations"] == [{"arg1": 0, "arg2": 1, "connective": [14, 21], "sense": "Contingency.Cause.Reason"}]
+
+
+def test_a_flagged_post_stays_out_of_the_pool(invented, monkeypatch, tmp_path):
+    monkeypatch.setattr(posts, "EXCLUDED", write(tmp_path / "flagged.jsonl", json.dumps(invented.pointer(2))))
+    assert [post.text for post in posts.read_posts()] == [invented.training[0], *invented.training[2:]]
 
 
 def test_escapes_in_tweets_are_undone(invented):
@@ -75,7 +89,7 @@ def test_escapes_in_tweets_are_undone(invented):
 
 def test_a_users_own_tweets(cache, tmp_path):
     table = write(tmp_path / "tweets.csv", "id,text,classes\n007,late cuz traffic,Contingency\n8,hi,\n")
-    rows = load("twitter_relations", "own_table", data=table)["test"]
+    rows = load_dataset("twitter_relations", "own_table", data=table)["test"]
     assert (list(rows["id"]), list(rows["classes"])) == (["007", "8"], [["Contingency"], []])
 
 
@@ -117,30 +131,30 @@ def treebank(tmp_path, cache):
     ],
 )
 def test_pdtb_splits(treebank, name, sections):
-    pdtb = load("pdtb", name, data=treebank)
+    pdtb = load_dataset("pdtb", name, data=treebank)
     assert [{int(document[4:6]) for document in split["document"]} for split in pdtb.values()] == sections
     assert set(pdtb["test"]["relation_type"]) == ({"Explicit", "Implicit"} if name == "discre" else {"Implicit"})
 
 
 def test_pdtb_label_sets_and_double_labels(treebank, caplog):
-    types = load("pdtb", "lin", data=treebank)
+    types = load_dataset("pdtb", "lin", data=treebank)
     assert list(types["train"]["senses"]) == [["Contingency.Cause"], ["Expansion.Conjunction"]] * 3
     assert list(types["test"]["senses"]) == [["Contingency.Cause", "Expansion.Conjunction"]]
     assert "no sense in the label set (5)" in caplog.text
-    classes = load("pdtb", "lin", data=treebank, labels="classes")
+    classes = load_dataset("pdtb", "lin", data=treebank, labels="classes")
     assert list(classes["test"]["senses"]) == [["Contingency", "Expansion"], ["Contingency"]]
-    assert "EntRel" in load("pdtb", "lin", data=treebank, labels="all", relation_types="all")["test"]["label"]
+    assert "EntRel" in load_dataset("pdtb", "lin", data=treebank, labels="all", relation_types="all")["test"]["label"]
 
 
 def test_a_users_edited_text_is_never_served_from_the_cache(tmp_path, cache):
     write_pdtb3(tmp_path / "pdtb", [replace(SAMPLES[2], senses=["Expansion.Level-of-detail.Arg2-as-detail"])])
-    (row,) = load("pdtb", "lin", data=tmp_path / "pdtb/gold")["test"]
+    (row,) = load_dataset("pdtb", "lin", data=tmp_path / "pdtb/gold")["test"]
     assert (row["arg2"], row["label"]) == ("They had savings", "Expansion.Restatement")
     raw = tmp_path / "pdtb/raw/23/wsj_2301"
     before = raw.stat()
     raw.write_bytes(raw.read_bytes().replace(b"savings", b"patrons"))
     os.utime(raw, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert load("pdtb", "lin", data=tmp_path / "pdtb/gold")["test"][0]["arg2"] == "They had patrons"
+    assert load_dataset("pdtb", "lin", data=tmp_path / "pdtb/gold")["test"][0]["arg2"] == "They had patrons"
 
 
 @pytest.mark.parametrize(
@@ -157,7 +171,7 @@ def test_a_users_edited_text_is_never_served_from_the_cache(tmp_path, cache):
 )
 def test_wrong_requests(treebank, name, config, options, message):
     with pytest.raises(ValueError, match=message):
-        load(name, config, **{"data": treebank} | options)
+        load_dataset(name, config, **{"data": treebank} | options)
 
 
 @pytest.mark.parametrize(

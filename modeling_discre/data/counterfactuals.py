@@ -7,8 +7,7 @@ from typing import Any
 
 from datasets import ClassLabel, Features, Value
 
-from modeling_discre.formats.corpora.lines import read_text
-
+from ..formats.corpora.lines import read_text
 from .builder import Builder, Configuration, Splits
 from .sources import fetch
 

@@ -1,24 +1,23 @@
 """The table of public sources, each pinned by commit and checksum, and the one way to get their files."""
 
-import hashlib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError
 from urllib.parse import quote
-from urllib.request import urlopen
 
 import datasets
+import pooch
+from tqdm.contrib.concurrent import thread_map
 
 HOST = "https://raw.githubusercontent.com"
 MIRROR_VARIABLE = "DISCRE_DATA_MIRROR"
 CHECKSUMS = Path(__file__).with_name("checksums")  # NAME.sha256, as sha256sum writes it
+_DOWNLOADS = "discre_sources"  # a folder in the `datasets` cache
+
+# pooch prints a line for each download, and one corpus has hundreds of files. Its other users keep their lines.
+pooch.get_logger().addFilter(lambda record: _DOWNLOADS not in record.getMessage())
 
 
 class SourceError(OSError):
@@ -114,11 +113,57 @@ SOURCES = {
         "Varadarajan et al. 2023",
         "MIT",
     ),
+    "discogem": Source(
+        "DiscoGeM",
+        "merelscholman/DiscoGeM",
+        "0ba7caa95f57c04d3de0a7fdd2f763580e5d8b5d",
+        "Scholman et al. 2022 and their crowd workers",
+        "none stated",
+    ),
+    "because": Source(
+        "BECAUSE 2.1",
+        "duncanka/BECAUSE",
+        "1cd73afb1da0d075e8d967c26c9c1053aed766f6",
+        "Dunietz et al. 2017, on texts from MASC (Ide et al. 2010) and congressional hearings",
+        "MIT",
+    ),
+    "ecare": Source(
+        "e-CARE",
+        "Waste-Wood/e-CARE",
+        "c3b52648adcc919303a297a377811e24d703e197",
+        "Du et al. 2022 (HIT-SCIR)",
+        "MIT",
+    ),
+    "onestop": Source(
+        "OneStopEnglish",
+        "nishkalavallabhi/OneStopEnglishCorpus",
+        "37f8db3945cd2f3cc0caafe45674147b224349be",
+        "Vajjala and Lučić 2018",
+        "CC BY-SA 4.0",
+    ),
+    "openstax": Source(
+        "OpenStax Psychology",
+        "openstax/osbooks-psychology",
+        "e061043bf2f9e86ace51c4e8dc9555160f60a99d",
+        "OpenStax, Rice University",
+        "CC BY 4.0",
+    ),
 }
+# Sources that older datasets and checkpoints name, and why each may no longer be fetched or uploaded.
+WITHDRAWN = {"wnut17": "the raw posts of WNUT 2017 were never moderated, and some are abusive"}
+
+
+def refuse_withdrawn(name: str) -> None:
+    """Raise if the name is that of a withdrawn source."""
+    if name in WITHDRAWN:
+        raise ValueError(
+            f"The source {name!r} was withdrawn: {WITHDRAWN[name]}. The dataset 'posts' holds the posts that remain."
+        )
 
 
 def checksums(name: str) -> dict[str, str]:
     """The SHA-256 of each file of a source, by its path in the repository."""
+    refuse_withdrawn(name)
     if name not in SOURCES:
         raise ValueError(f"Unknown source {name!r}. The sources are: {', '.join(SOURCES)}.")
     return _read_checksums(CHECKSUMS / f"{name}.sha256")
@@ -132,8 +177,7 @@ def _read_checksums(path: Path) -> dict[str, str]:
 
 def sha256(path: Path) -> str:
     """The checksum of a file's content."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return pooch.file_hash(str(path))
 
 
 def fetch(name: str, path: str) -> Path:
@@ -147,52 +191,27 @@ def fetch(name: str, path: str) -> Path:
         raise ValueError(f"{path!r} is not a file of the source {name!r}: see {CHECKSUMS / name}.sha256.")
     address = f"{SOURCES[name].repository}/{SOURCES[name].commit}/{path}"
     origin = os.environ.get(MIRROR_VARIABLE) or HOST
+    cure = f"set {MIRROR_VARIABLE} to a folder or URL that has the original"
+    changed = f"has the wrong checksum, so it was changed or cut short. Try again, or {cure}."
 
     if not origin.startswith(("http://", "https://")):
         local = Path(origin).expanduser() / address
         if not local.is_file():
             raise SourceError(f"{local} is missing. Add it to the mirror, or unset {MIRROR_VARIABLE} to download it.")
-        _check(local, expected, str(local))
+        if sha256(local) != expected:
+            raise SourceError(f"{local} {changed}")
         return local
 
-    local = Path(datasets.config.HF_DATASETS_CACHE).expanduser() / "discre_sources" / address
-    if not local.is_file() or sha256(local) != expected:
-        _download(f"{origin.rstrip('/')}/{quote(address)}", local, expected)
-    return local
+    url = f"{origin.rstrip('/')}/{quote(address)}"
+    local = Path(datasets.config.HF_DATASETS_CACHE).expanduser() / _DOWNLOADS / address
+    try:
+        return Path(pooch.retrieve(url, expected, local.name, local.parent))
+    except OSError as error:
+        raise SourceError(f"Could not download {url} ({error}). Check the network, or {cure}.") from error
+    except ValueError as error:
+        raise SourceError(f"{url} {changed}") from error
 
 
 def fetch_many(files: Iterable[tuple[str, str]]) -> list[Path]:
-    """`fetch` for (source, path) pairs, a few at a time."""
-    pool = ThreadPoolExecutor(max_workers=8)
-    try:
-        return list(pool.map(lambda file: fetch(*file), files))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _check(path: Path, expected: str, origin: str) -> None:
-    found = sha256(path)
-    if found != expected:
-        raise SourceError(
-            f"{origin} has the wrong checksum (SHA-256 {found}, expected {expected}). It was changed or cut short: "
-            f"try again, or set {MIRROR_VARIABLE} to a folder or URL that has the original."
-        )
-
-
-def _download(url: str, target: Path, expected: str) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    cure = f"set {MIRROR_VARIABLE} to a folder or URL that has the file"
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        partial = Path(folder, target.name)
-        with partial.open("wb") as file:
-            try:
-                with urlopen(url, timeout=60) as response:
-                    shutil.copyfileobj(response, file)
-            except HTTPError as error:
-                state = "is missing" if error.code == 404 else "was refused"
-                raise SourceError(f"{url} {state} (HTTP {error.code}). Try later, or {cure}.") from error
-            except (OSError, HTTPException) as error:
-                reason = getattr(error, "reason", error)
-                raise SourceError(f"Could not download {url} ({reason}). Check the network, or {cure}.") from error
-        _check(partial, expected, url)
-        partial.replace(target)
+    """`fetch` for (source, path) pairs, a few at a time. A terminal shows a progress bar if that takes a while."""
+    return thread_map(lambda file: fetch(*file), list(files), max_workers=8, desc="Fetching", delay=2, disable=None)

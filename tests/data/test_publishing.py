@@ -9,8 +9,8 @@ import pytest
 from huggingface_hub import DatasetCard
 from typer.testing import CliRunner
 
-from dataset_scripts import load
 from dataset_scripts.__main__ import app
+from modeling_discre.data import load_dataset
 from modeling_discre.formats.corpora import CorpusError, read_corpus
 from tests.sample_corpora import write, write_pipe
 
@@ -53,7 +53,7 @@ def test_the_folder_and_the_upload_open_with_datasets_alone(invented, hub, tmp_p
         text=True,
     )
     assert opened.returncode == 0, opened.stderr
-    built = [load("twitter_relations", name) for name in ("weak", "model_labelled")]
+    built = [load_dataset("twitter_relations", name) for name in ("weak", "model_labelled")]
     assert json.loads(opened.stdout) == [{split: rows.to_list() for split, rows in d.items()} for d in built] * 2
 
 
@@ -150,7 +150,7 @@ def test_an_option_that_nothing_takes_is_an_error(invented, tmp_path):
 
 def test_a_built_folder_reads_back_as_a_corpus_unless_it_is_newer(invented, tmp_path):
     run("gdtb", "-o", tmp_path / "out")
-    assert read_corpus(tmp_path / "out").relations == load("gdtb")["test"].to_list()
+    assert read_corpus(tmp_path / "out").relations == load_dataset("gdtb")["test"].to_list()
     file = tmp_path / "out/relations/test.parquet"
     table = pq.read_table(file)
     assert table.schema.metadata[b"discre_dataset_version"] == b"1"

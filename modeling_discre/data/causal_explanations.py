@@ -7,8 +7,7 @@ from typing import Any
 
 from datasets import ClassLabel, Features, Value
 
-from modeling_discre.formats.corpora.lines import read_text
-
+from ..formats.corpora.lines import read_text
 from .builder import Builder, Configuration, Splits
 from .sources import fetch
 
@@ -22,7 +21,10 @@ class CausalExplanations(Builder):
     NAME = "causal_explanations"
     TITLE = "Causal explanations in social media"
     LICENCE = "unknown"
-    LIMITS = "For evaluation only. The test split is small, so cross-validate over all posts as well."
+    LIMITS = (
+        "For evaluation only. The test split is small, so cross-validate over all posts as well. "
+        "Posts can be offensive."
+    )
     CONFIGURATIONS = {
         "default": Configuration(
             "A row per post: whether it holds a causal explanation, and the explanation if so.",

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 from datasets import Features, Value
 
-from modeling_discre.formats.corpora import Relation, convert_sense, read_corpus
-from modeling_discre.formats.corpora.schema import RELATION_TYPES
-from modeling_discre.models.senses import CLASSES, cut_sense
-
+from ..formats.corpora import Relation, convert_sense, read_corpus
+from ..formats.corpora.schema import RELATION_TYPES
+from ..models.senses import CLASSES, cut_sense
 from .builder import READER_CODE, RELATION_FEATURES, Builder, Configuration, Splits, corpus_content
 
 ELEVEN_TYPES = (
