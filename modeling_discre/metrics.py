@@ -1,18 +1,48 @@
 """Scores for discourse relations, as `evaluate` metrics that need no network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import evaluate
 import numpy as np
 from datasets import Features, List, Value
-from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_support
-from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from .models.senses import CLASSES
 
-_RESAMPLES = 1000
-_NO_RELATION = "None"
+RESAMPLES = 1000
+POST_LABELS = (*CLASSES, "None")
+
+
+def bootstrap(statistic: Callable[..., Any], *columns: np.ndarray) -> list[Any]:
+    """The 95% interval `[low, high]` of a statistic of the columns, when their rows are drawn again.
+
+    To redraw whole groups, such as documents, give a row of sums for each. Draws on which the statistic is NaN are
+    left out. A statistic with several values gets an interval for each.
+    """
+    generator, size = np.random.default_rng(0), len(columns[0])
+    draws = (generator.integers(size, size=size) for _ in range(RESAMPLES))
+    samples = [statistic(*(column[rows] for column in columns)) for rows in draws]
+    return np.nanpercentile(samples, [2.5, 97.5], axis=0).T.tolist()
+
+
+def f1(counts: np.ndarray) -> np.ndarray:
+    """F1 from [..., 3] counts: right, predicted, gold."""
+    return 2 * counts[..., 0] / np.maximum(counts[..., 1] + counts[..., 2], 1)
+
+
+def macro_f1(counts: np.ndarray) -> float:
+    """The mean of each label's F1, from [rows, labels, 3] counts."""
+    return float(f1(counts.sum(0)).mean())
+
+
+def class_counts(predicted: Sequence[Collection[str]], gold: Sequence[Collection[str]]) -> np.ndarray:
+    """[posts, POST_LABELS, 3] counts for `f1`. A post without a class has the label None."""
+    found, wanted = (
+        np.array([[label in (classes or ["None"]) for label in POST_LABELS] for classes in side])
+        for side in (predicted, gold)
+    )
+    return np.stack([found & wanted, found, wanted], -1).astype(int)
 
 
 class SenseScores(evaluate.Metric):
@@ -38,15 +68,15 @@ class SenseScores(evaluate.Metric):
         labels = sorted(set(gold))
         answered = sorted({*gold, *predictions} - {""})
         per_class = _per_class(gold, predictions, labels, labels)
-        confusion = confusion_matrix(gold, predictions, labels=[*labels, *sorted({"", *predictions} - set(labels))])
-        accuracies, macro_f1s = _resample(confusion)
+        codes = np.unique([gold, predictions], return_inverse=True)[1].reshape(2, -1)
+        accuracy_interval, macro_f1_interval = bootstrap(_accuracy_and_macro_f1, *codes)
         return {
             "relations": len(gold),
-            "accuracy": float(np.trace(confusion) / len(gold)),
-            "accuracy_interval": _interval(accuracies),
+            "accuracy": float(np.mean(codes[0] == codes[1])),
+            "accuracy_interval": accuracy_interval,
             "micro_f1": float(f1_score(gold, predictions, labels=answered, average="micro", zero_division=0)),
             "macro_f1": float(np.mean([scores["f1"] for scores in per_class.values()])),
-            "macro_f1_interval": _interval(macro_f1s),
+            "macro_f1_interval": macro_f1_interval,
             "per_class": per_class,
         }
 
@@ -63,22 +93,12 @@ class PostScores(evaluate.Metric):
         )
 
     def _compute(self, predictions: list[list[str]], references: list[list[str]]) -> dict[str, Any]:
-        names = [*CLASSES, _NO_RELATION]
-        binarizer = MultiLabelBinarizer(classes=names)
-        found, gold = (
-            binarizer.fit_transform([classes or [_NO_RELATION] for classes in posts])
-            for posts in (predictions, references)
-        )
-        per_class = _per_class(gold, found, range(len(names)), names)
-        generator = np.random.default_rng(0)
-        weights = (generator.multinomial(len(gold), np.full(len(gold), 1 / len(gold))) for _ in range(_RESAMPLES))
-        twice_hits, claims = 2 * (gold & found), gold + found  # [posts, classes]
-        macro_f1s = [np.mean(weight @ twice_hits / np.maximum(weight @ claims, 1)) for weight in weights]
+        counts = class_counts(predictions, references)
         return {
-            "micro_f1": float(f1_score(gold, found, average="micro", zero_division=0)),
-            "macro_f1": float(np.mean([scores["f1"] for scores in per_class.values()])),
-            "macro_f1_interval": _interval(macro_f1s),
-            "per_class": per_class,
+            "micro_f1": float(f1(counts.sum((0, 1)))),
+            "macro_f1": macro_f1(counts),
+            "macro_f1_interval": bootstrap(macro_f1, counts),
+            "per_class": _per_class(counts[..., 2], counts[..., 1], range(len(POST_LABELS)), POST_LABELS),
         }
 
 
@@ -92,20 +112,13 @@ def calibration_error(confidences: Sequence[float], hits: Sequence[bool], bins: 
 def _per_class(gold: Any, predicted: Any, labels: Sequence[Any], names: Sequence[str]) -> dict[str, dict[str, float]]:
     columns = precision_recall_fscore_support(gold, predicted, labels=list(labels), zero_division=0)
     return {
-        name: {"precision": float(precision), "recall": float(recall), "f1": float(f1), "support": int(support)}
-        for name, precision, recall, f1, support in zip(names, *columns, strict=True)
+        name: {"precision": float(precision), "recall": float(recall), "f1": float(score), "support": int(support)}
+        for name, precision, recall, score, support in zip(names, *columns, strict=True)
     }
 
 
-def _resample(confusion: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Accuracy and macro F1 of bootstrap samples. Redrawing the matrix's counts is the same as redrawing rows."""
-    total = confusion.sum()
-    samples = np.random.default_rng(0).multinomial(total, confusion.ravel() / total, size=_RESAMPLES)
-    samples = samples.reshape(-1, *confusion.shape)  # [samples, gold, predicted]
-    hits, support = samples.diagonal(axis1=1, axis2=2), samples.sum(2)
-    f1 = 2 * hits / np.maximum(support + samples.sum(1), 1)
-    return hits.sum(1) / total, f1.sum(1) / (support > 0).sum(1)
-
-
-def _interval(samples: Any) -> list[float]:
-    return np.percentile(samples, [2.5, 97.5]).tolist()
+def _accuracy_and_macro_f1(gold: np.ndarray, predicted: np.ndarray) -> tuple[float, float]:
+    """From numbered labels. scikit-learn's checks of its input would take most of a bootstrap's time."""
+    size = max(gold.max(), predicted.max()) + 1
+    counts = np.stack([np.bincount(side, minlength=size) for side in (gold[gold == predicted], predicted, gold)], 1)
+    return np.mean(gold == predicted), f1(counts)[counts[:, 2] > 0].mean()

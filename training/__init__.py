@@ -1,1 +1,5 @@
 """Trainers, experiments and benchmarks. They run from a clone and are not installed."""
+
+from .moved import install
+
+install()

@@ -9,11 +9,11 @@ from transformers import TrainingArguments
 
 from dataset_scripts.catalogue import builder_class
 from training.classifier import ClassifierArguments
-from training.classifier_data import DATASET_SOURCES, LabelledData
+from training.classifier.data import DATASET_SOURCES, LabelledData
 from training.experiments.results import ROOT
-from training.experiments.tasks import LABELLED_TEXTS
-from training.recipe import parse_recipe
-from training.runs import read_facts
+from training.shared.tasks import LABELLED_TEXTS
+from training.shared.recipe import parse_recipe
+from training.shared.facts import read_facts
 
 
 @pytest.mark.parametrize("run", ["tuned_encoder", "tuned_discre"])

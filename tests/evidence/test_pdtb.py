@@ -7,7 +7,7 @@ from tests.satoke.toys import write_pdtb
 from training import classifier
 from training.experiments import tables
 from training.experiments.results import ROOT, read_rows
-from training.runs import read_facts
+from training.shared.facts import read_facts
 
 
 @pytest.fixture

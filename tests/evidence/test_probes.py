@@ -8,7 +8,7 @@ from modeling_discre.metrics import PostScores
 from modeling_discre.models.senses import CLASSES
 from training.experiments import features, figures, measures, probes, tables
 from training.experiments.results import read_rows
-from training.experiments.tasks import Task, relation_task
+from training.shared.tasks import Task, relation_task
 
 SENSES = {"because": "Contingency.Cause", "but": "Comparison.Contrast", "when": "Temporal.Synchronous"}
 

@@ -11,10 +11,10 @@ from transformers import AutoModelForSequenceClassification, pipeline
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
 from training import classifier, discre, publish, tagger
-from training.cards import card_for
+from training.publish.cards import card_for
 from training.experiments.results import ROOT
-from training.provenance import licence
-from training.runs import write_facts
+from training.shared.provenance import licence
+from training.shared.facts import write_facts
 
 TEXTS = ["I skipped the gym cuz my knee hurts", "hello"]
 

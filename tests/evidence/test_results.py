@@ -6,12 +6,12 @@ from huggingface_hub import ModelCard
 
 from modeling_discre import DEFAULT_CHECKPOINT
 from modeling_discre.runs.job import checkpoint_fingerprint
-from training.cards import facts_of, render_card
+from training.publish.cards import facts_of, render_card
 from training.experiments import ingredients, rendering, report, verdicts
 from training.experiments.layout import TABLES
-from training.experiments.measures import measure
+from training.shared.measures import measure
 from training.experiments.results import RESULTS, ROOT, read_results, read_rows, store_row
-from training.runs import read_facts, write_facts
+from training.shared.facts import read_facts, write_facts
 
 
 def store(folder, table, row, **values):

@@ -7,9 +7,9 @@ from transformers import BertForSequenceClassification, BertTokenizer, pipeline
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor
 from modeling_discre.models.senses import sense_levels
 from training.discre import HIERARCHIES
-from training.discre_data import ExampleMaker
-from training.distillation import label_by_classifier
-from training.transfer import transfer_pairs
+from training.discre.data import ExampleMaker
+from training.discre.distillation import label_by_classifier
+from training.discre.transfer import transfer_pairs
 
 SENSES = ["Contingency.Cause", "Contingency.Condition", "Comparison.Contrast"]
 PAIRS = [("we left", "because they sang and you won"), ("they won", "but we left")]
@@ -44,7 +44,7 @@ def test_pairs_are_new_and_not_too_short(processor):
 
 
 def test_targets_are_the_teachers_probabilities(encoder, maker, processor, tmp_path, monkeypatch):
-    monkeypatch.setattr("training.encoder_features.cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr("training.shared.encoder_features.cached_assets_path", lambda *_: tmp_path)
     teacher = str(tmp_path / "teacher")
     BertForSequenceClassification.from_pretrained(encoder, id2label=dict(enumerate(SENSES))).save_pretrained(teacher)
     BertTokenizer.from_pretrained(encoder).save_pretrained(teacher)

@@ -11,7 +11,7 @@ from modeling_discre.models.graph_satoke import Graph, Sentences
 from training.experiments import satoke, satoke_docs
 from training.experiments.satoke_scoring import Task, mean_with_interval
 from training.experiments.satoke_syntax import hide_dependencies, reciprocal_ranks
-from training.recipe import parse_recipe
+from training.shared.recipe import parse_recipe
 from training.satoke.corpus import Example
 from training.satoke.recipe import SATokERecipe
 

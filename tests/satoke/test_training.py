@@ -16,7 +16,7 @@ from transformers import AutoModel, AutoProcessor, pipeline
 from discre_cli.evaluate import evaluate
 from modeling_discre import SATokEConfig
 from tests.satoke.toys import LABELS, SENSE_OF, clause, conllu, tiny, toy_parse
-from training.recipe import parse_recipe
+from training.shared.recipe import parse_recipe
 from training.satoke import fitting
 from training.satoke.__main__ import main
 from training.satoke.corpus import Example, ImplicitRelations

@@ -17,9 +17,9 @@ from transformers import BertModel, BertTokenizer, TrainingArguments
 from modeling_discre import DiscREConfig, load_parser
 from tests.tiny import EXTRAS, SIZES, with_encoder
 from training import discre
-from training.bundle import bundle
-from training.discre_options import DataArguments, NetworkArguments, StartArguments
-from training.recipe import parse_recipe
+from training.publish.bundle import bundle
+from training.discre.options import DataArguments, NetworkArguments, StartArguments
+from training.shared.recipe import parse_recipe
 
 ROOT = Path(__file__).parents[2]
 RECIPES = ROOT / "training" / "recipes"

@@ -11,9 +11,9 @@ from modeling_discre.models.senses import sense_levels
 from modeling_discre.models.tagger import LOOKS_AHEAD, LOOKS_BACK
 from training import tagger_data
 from training.discre import HIERARCHIES
-from training.discre_data import ExampleMaker
-from training.distillation import add_meanings, label_by_teachers
-from training.mixture import Mixture, Part
+from training.discre.data import ExampleMaker
+from training.discre.distillation import add_meanings, label_by_teachers
+from training.shared.mixture import Mixture, Part
 
 LEVELS = sense_levels(HIERARCHIES["pdtb3"])
 POST = LabelledPost(
@@ -76,7 +76,7 @@ def test_teachers_give_their_own_probabilities(maker):
 
 def test_meanings_are_centred_and_scaled_by_their_weight(maker, monkeypatch):
     vectors = np.random.default_rng(0).normal(size=(3, 8))
-    monkeypatch.setattr("training.distillation.encoder_features", lambda encoder, texts: vectors)
+    monkeypatch.setattr("training.discre.distillation.encoder_features", lambda encoder, texts: vectors)
     examples = list(maker.unlabelled(load_parser().processor.prepare(["we won", "we lost it", "they won"]), {}))
     add_meanings(examples, "an encoder", 2.0)
     meanings = np.array([example.meaning for example in examples], float)

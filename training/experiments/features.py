@@ -13,7 +13,7 @@ from modeling_discre import DiscREConfig, DiscREModel, DiscREProcessor, DiscREVe
 from modeling_discre.models.documents import Text, join_pair
 from modeling_discre.models.tagger import POS_TAGS
 from modeling_discre.models.words import normalize, split_words
-from training.encoder_features import encoder_features
+from training.shared.encoder_features import encoder_features
 
 Blocks = list[Any]  # arrays, or sparse counts
 

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import torch
+from dataset_scripts.posts import EVALUATION_TWEETS
+from dataset_scripts.sources import fetch
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 from sklearn.metrics import balanced_accuracy_score
@@ -18,20 +20,18 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
 from dataset_scripts import load
-from dataset_scripts.posts import EVALUATION_TWEETS
-from dataset_scripts.sources import fetch
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREVectorizer, load_parser
 from modeling_discre.models.connectives import head_of
 from modeling_discre.models.documents import Text
 from modeling_discre.runs.job import checkpoint_fingerprint
-from training.commands import run_command
-from training.scores import KEYWORDS
+from training.shared.commands import run_command
+from training.shared.measures import Measures, bootstrap, measure
+from training.shared.tasks import relation_task, text_task
 
 from .layout import row_title
-from .measures import bootstrap, measure
-from .results import RESULTS, ROOT, Measures, store_row
+from .lookups import KEYWORDS
+from .results import RESULTS, ROOT, store_row
 from .tables import named_location
-from .tasks import relation_task, text_task
 
 GROUPS = ("keyword connectives", "other connectives", "other words")
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # distinct with any colour vision

@@ -11,13 +11,13 @@ from pathlib import Path
 from dataset_scripts import load
 from modeling_discre import DEFAULT_CHECKPOINT, load_parser
 from modeling_discre.runs.job import checkpoint_fingerprint
-from training import discre
-from training.commands import run_command
+from training.discre import run as discre
+from training.shared.commands import run_command
+from training.shared.tasks import relation_task
 
 from .layout import INGREDIENTS
 from .parsers import parsed_relations, parsed_tweets
 from .results import RESULTS, ROOT, Row, store_row
-from .tasks import relation_task
 
 RECIPE = ROOT / "training" / "recipes" / "discre_default.yaml"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from modeling_discre.models.senses import CLASSES
 
 ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2", "bert": "google-bert/bert-base-uncased"}
-FINETUNED = "bert_finetuned"
+FINETUNED, ROBERTA = "bert_finetuned", "roberta_finetuned"
 NAMES = {
     "majority": "Majority",
     "lookup": "Lookup",
@@ -14,6 +14,7 @@ NAMES = {
     "minilm": "MiniLM-L6, frozen",
     "bert": "bert-base, frozen",
     FINETUNED: "bert-base, fine-tuned",
+    ROBERTA: "roberta-base, fine-tuned",
     "paper": "DiscRE, paper's recipe",
     "default": "DiscRE, default",
 }

@@ -8,9 +8,16 @@ import numpy as np
 
 from modeling_discre.evaluation import sense_at_level
 from modeling_discre.models.documents import Text, join_pair
-from training.scores import keywords_found
+from modeling_discre.models.words import normalize, split_words
+from training.shared.tasks import Task
 
-from .tasks import Task
+# The words with which the DiscRE paper collected its tweets (footnote 2).
+KEYWORDS = {
+    "Comparison": ("but", "though", "nevertheless", "however"),
+    "Contingency": ("because", "if"),
+    "Expansion": ("and", "for example", "or", "except", "also"),
+    "Temporal": ("after", "before", "when"),
+}
 
 
 def commonest_senses(task: Task, rows: np.ndarray, level: int, by_connective: bool) -> list[str]:
@@ -24,6 +31,13 @@ def commonest_senses(task: Task, rows: np.ndarray, level: int, by_connective: bo
         counts[key(row)].update(filter(None, (sense_at_level(sense, level) for sense in row["senses"])))
     overall = sum(counts.values(), Counter[str]())
     return [(counts[key(row)] or overall).most_common(1)[0][0] for row in task.take(rows)]
+
+
+def keywords_found(text: str) -> list[tuple[str, str]]:
+    """Each keyword in the text, with its class."""
+    words = [normalize(word) for word in split_words(text).words]
+    phrases = words + [" ".join(pair) for pair in zip(words, words[1:], strict=False)]
+    return [(phrase, name) for phrase in phrases for name, keywords in KEYWORDS.items() if phrase in keywords]
 
 
 def keyword_classes(text: Text) -> set[str]:

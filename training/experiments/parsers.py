@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from modeling_discre.evaluation import connective_counts, connectives_found, match_counts
-from training.scores import classes_found, keywords_found
-from training.tagger import pos_scores
-from training.tagger_data import ark_tweets
+from training.shared.measures import Measure, classes_found, measure, pooled_f1, relation_measures, tweet_measures
+from training.shared.tasks import Task
+from training.tagger.data import ark_tweets
+from training.tagger.scoring import pos_scores
 
 from .features import ngrams
-from .measures import measure, pooled_f1, relation_measures, tweet_measures
+from .lookups import keywords_found
 from .probes import predicted_senses
-from .results import Measure, Row
-from .tasks import Task
+from .results import Row
 
 
 def _document_connectives(parser: Any, documents: Any, relations: Sequence[Mapping[str, Any]]) -> Measure:

@@ -9,14 +9,14 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.metrics import f1_score, roc_auc_score
 
-from training.scores import class_counts, macro_f1
+from modeling_discre.metrics import class_counts, macro_f1
+from training.shared.measures import label_measures, relation_measures, tweet_measures
+from training.shared.tasks import Task
 
 from .features import Blocks
 from .lookups import commonest_senses, has_keyword, keyword_classes
-from .measures import label_measures, relation_measures, tweet_measures
 from .results import Row
 from .svm import Fold, best_labels, choose_cost, decisions, folds
-from .tasks import Task
 
 LARGE_DEV = 1000  # a smaller dev split is too noisy to choose C on alone
 

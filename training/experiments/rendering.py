@@ -1,31 +1,14 @@
 """The stored results as Markdown tables."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from training.shared.markdown import cell, markdown, number
+from training.shared.measures import Measure
+
 from .layout import INGREDIENTS, TABLES, row_title
-from .results import Measure, read_results, read_rows
+from .results import read_results, read_rows, stored
 
 NOT_RUN = "not run"
-
-
-def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows])
-
-
-def number(value: float) -> str:
-    return f"{value:.3f}".removeprefix("0")
-
-
-def cell(found: Measure | None) -> str:
-    if not found:
-        return ""
-    interval = f" ({', '.join(map(number, found['interval']))})" if "interval" in found else ""
-    return number(found["value"]) + interval
-
-
-def stored(table: str, row: str, name: str, results: Path) -> Measure | None:
-    return read_rows(table, results).get(row, {}).get("measures", {}).get(name)
 
 
 def table(name: str, results: Path, checkpoint: str | None = None) -> str:

@@ -15,15 +15,16 @@ import torch
 from transformers.hf_argparser import HfArg
 
 from modeling_discre.models.classifiers_satoke import PairClassifier
-from training.commands import run_command
-from training.recipe import parse_recipe
 from training.satoke import fitting
 from training.satoke.classifying import classifier_config
 from training.satoke.corpus import read_relations
 from training.satoke.embeddings import Embeddings, build_embeddings, features_as_new
 from training.satoke.recipe import SATokERecipe
+from training.shared.commands import run_command
+from training.shared.recipe import parse_recipe
 
-from .satoke_docs import FORMAT_VERSION, RESULTS, ROOT, read_results, render_tables
+from .results import FORMAT_VERSION, RESULTS, ROOT, read_results
+from .satoke_rendering import render_tables
 from .satoke_scoring import Hits, Task, baselines, network, untrained_network
 from .satoke_syntax import measure_syntax
 
@@ -175,7 +176,7 @@ TABLES = {"1": table_1, "3": table_3, "4": table_4, "new_sentences": new_sentenc
 def run_tables(recipe: SATokERecipe, options: Options, path: Path) -> dict[str, Any]:
     """Writes each table as it is finished. Other tables in the file stay, if the same recipe made them."""
     results: dict[str, Any] = {"format_version": FORMAT_VERSION, "recipe": recipe.facts(), "sizes": {}, "tables": {}}
-    if path.exists() and (earlier := read_results(path)).get("recipe") == results["recipe"]:
+    if (earlier := read_results(path)).get("recipe") == results["recipe"]:
         results = earlier
     studies: dict[int, Study] = {}
     for name in options.tables:

@@ -21,14 +21,15 @@ from safetensors.torch import load_file, save_file
 
 from modeling_discre import SATokEConfig, SATokEModel, SATokEProcessor
 from modeling_discre.models.graph_satoke import Sentences
-from training.recipe import parse_recipe
-from training.runs import FACTS_FILE
 from training.satoke.corpus import read_relations
 from training.satoke.embeddings import sentences_of
 from training.satoke.fitting import fit_corpus
 from training.satoke.recipe import SATokERecipe
+from training.shared.facts import FACTS_FILE
+from training.shared.recipe import parse_recipe
 
-from .satoke_docs import FORMAT_VERSION, RESULTS, render_cost
+from .results import FORMAT_VERSION, RESULTS
+from .satoke_rendering import render_cost
 
 COPIES = (1, 3, 10)
 

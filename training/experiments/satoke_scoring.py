@@ -13,14 +13,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from transformers import set_seed
 
+from modeling_discre.metrics import RESAMPLES, bootstrap  # noqa: F401 (a released name)
 from modeling_discre.models.classifiers_satoke import PairClassifier
 from modeling_discre.models.parsing_satoke import Parse
 from training.satoke.classifying import Features, classifier_config, classify, train_classifier
 from training.satoke.corpus import Example
 from training.satoke.embeddings import Embeddings
 from training.satoke.recipe import SATokERecipe
-
-RESAMPLES = 2000
 
 # From training examples, examples to label and a seed, to a sense for each of the latter.
 System = Callable[[list[Example], list[Example], int], Sequence[str]]
@@ -31,9 +30,8 @@ def mean_with_interval(values: np.ndarray, groups: Sequence[Any] | np.ndarray) -
     """The mean of the values, and its 95% interval by a bootstrap that redraws whole groups."""
     _, group = np.unique(np.asarray(groups), return_inverse=True)
     sums, sizes = np.bincount(group, weights=values), np.bincount(group)
-    draws = np.random.default_rng(0).multinomial(len(sums), np.full(len(sums), 1 / len(sums)), size=RESAMPLES)
-    interval = np.percentile(draws @ sums / (draws @ sizes), [2.5, 97.5])
-    return {"mean": round(float(values.mean()), 4), "interval": interval.round(4).tolist()}
+    interval = bootstrap(lambda sums, sizes: sums.sum() / sizes.sum(), sums, sizes)
+    return {"mean": round(float(values.mean()), 4), "interval": np.round(interval, 4).tolist()}
 
 
 @dataclass

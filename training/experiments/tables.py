@@ -16,12 +16,12 @@ from typing import Any
 from dataset_scripts import load
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
 from modeling_discre.runs.job import checkpoint_fingerprint
-from training.commands import run_command
+from training.shared.commands import run_command
+from training.shared.tasks import LABELLED_TEXTS, Task, relation_task, text_task, tweet_task
 
 from . import features, parsers, probes
 from .layout import ENCODERS, FINETUNED, NAMES, TABLES
 from .results import RESULTS, Row, store_row
-from .tasks import LABELLED_TEXTS, Task, relation_task, text_task, tweet_task
 
 CHECKPOINTS = {"paper": "runs/discre_paper", "default": DEFAULT_CHECKPOINT}
 PROBES: dict[str, Callable[..., Row]] = {

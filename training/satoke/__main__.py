@@ -1,19 +1,19 @@
 from collections.abc import Sequence
 
-from training import publish
-from training.commands import run_command
-from training.recipe import parse_recipe
+from training.shared import hub
+from training.shared.commands import run_command
+from training.shared.recipe import parse_recipe
 
 from .recipe import SATokERecipe
 from .run import run
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    recipe, hub = parse_recipe(SATokERecipe, publish.HubArguments, argv=argv)
-    hub.output_dir = recipe.output_dir
-    publish.begin(hub, starts=[recipe.encoder] if recipe.input_vectors == "encoder" else [])
+    recipe, upload = parse_recipe(SATokERecipe, hub.HubArguments, argv=argv)
+    upload.output_dir = recipe.output_dir
+    hub.begin(upload, starts=[recipe.encoder] if recipe.input_vectors == "encoder" else [])
     run(recipe)
-    publish.finish(hub)
+    hub.finish(upload)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
 """The fields of a SATokE recipe. The defaults are the paper's, for level 1 on PDTB."""
 
 from dataclasses import asdict, dataclass, field, fields
-from pathlib import Path
 from typing import Any, Literal
 
 from transformers.hf_argparser import HfArg
 
 from modeling_discre.models.configuration_satoke import SATokEConfig
+from training.shared.recipe import without_paths
 
 ABLATIONS = ("adjacency", "syntax", "SUBJ", "OBJ", "MOD")
 
@@ -101,7 +101,4 @@ class SATokERecipe:
     def facts(self) -> dict[str, Any]:
         """The settings that decide a result, for its record. A file or folder is named without its path."""
         settings = {name: value for name, value in asdict(self).items() if not name.endswith("_dir")}
-        for name in ("corpus", "spacy_model", "word_vectors", "encoder"):
-            if Path(location := settings[name].split(":", 1)[-1]).is_absolute():
-                settings[name] = settings[name].removesuffix(location) + Path(location).name
-        return settings
+        return without_paths({"recipe": settings})["recipe"]

@@ -8,8 +8,8 @@ import torch
 
 from modeling_discre.evaluation import score_senses
 from modeling_discre.models.modeling_satoke import SATokEForSequenceClassification
-from training.provenance import sources_of
-from training.runs import write_facts
+from training.shared.facts import write_facts
+from training.shared.provenance import sources_of
 
 from .classifying import classifier_config, classify, train_classifier
 from .corpus import is_unlabelled, read_relations, read_unlabelled

@@ -1,0 +1,1 @@
+"""Speed and memory. Each command writes JSON into model_cards/results/."""

@@ -1,0 +1,101 @@
+"""The labelled rows that a classifier learns from: a dataset of this project, or a user's own table."""
+
+import json
+import random
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from transformers.hf_argparser import HfArg
+
+from dataset_scripts import load
+from modeling_discre.formats.corpora.schema import DATASET_RECORD
+from modeling_discre.formats.tables import as_text, open_table
+from training.shared.tasks import LABELLED_TEXTS, Task, end_to_end, relation_task, text_task
+
+# Named here because making a builder fetches its files, and a card or a refusal must need no download.
+DATASET_SOURCES = {
+    "gdtb": "gum",
+    "causal_explanations": "causality",
+    "counterfactuals": "amcd",
+    "dissonance": "dissonance",
+}
+
+RELATIONS = ("gdtb", "pdtb")
+_SPLIT_NAMES = {"train": "train", "dev": "validation", "validation": "validation", "test": "test"}
+
+
+@dataclass
+class LabelledData:
+    data: str = HfArg(help=f"A table of your own, or one of: {', '.join([*RELATIONS, *LABELLED_TEXTS])}.")
+    level: Literal[1, 2] = HfArg(default=1, help="For relations: classes (1) or types (2).")
+    pdtb: str | None = HfArg(default=None, help="The folder of your copy of PDTB, if data is pdtb.")
+    text_column: str = "text"
+    text_pair_column: str | None = HfArg(default=None, help="The second argument, to classify pairs.")
+    label_column: str = "label"
+    split_column: str | None = HfArg(default=None, help="Holds train, dev or test. Default: 80, 10 and 10% at random.")
+
+    def sources(self) -> set[str]:
+        """A table that a dataset builder wrote keeps that dataset's sources."""
+        if self.data in DATASET_SOURCES:
+            return {DATASET_SOURCES[self.data]}
+        record = Path(self.data).absolute().parent.parent / DATASET_RECORD
+        built = json.loads(record.read_bytes())["configurations"].values() if record.is_file() else []
+        return {"user", *(source for configuration in built for source in configuration["sources"])}
+
+    def task(self) -> Task:
+        if self.data == "gdtb":
+            return relation_task(load("gdtb"), self.level)
+        if self.data == "pdtb":
+            if not self.pdtb:
+                raise ValueError("PDTB is licensed. Give the folder of your copy with --pdtb FOLDER.")
+            labels = "classes" if self.level == 1 else "types"
+            return relation_task(load("pdtb", "discre", data=self.pdtb, labels=labels), self.level)
+        return text_task(self.data) if self.data in LABELLED_TEXTS else self._own_task()
+
+    def _own_rows(self) -> list[dict[str, Any]]:
+        columns = {"text": self.text_column, "pair": self.text_pair_column, "label": self.label_column}
+        names = {key: name for key, name in {**columns, "split": self.split_column}.items() if name}
+        rows = []
+        with open_table(self.data, list(names.values())) as table:
+            for number, (cells, line, fault) in enumerate(table.rows([table.require(n) for n in names.values()]), 1):
+                place = f"{self.data}, {f'line {line}' if line else f'row {number}'}"
+                if fault:
+                    raise ValueError(f"{place}: {fault}. Mend or remove that row.")
+                row = {key: (as_text(cell) or "").strip() for key, cell in zip(names, cells, strict=True)}
+                if empty := [names[key] for key in row if not row[key]]:
+                    raise ValueError(f"{place} has no {empty[0]!r}. Fill it in, or remove that row.")
+                if row.get("split", "train").lower() not in _SPLIT_NAMES:
+                    raise ValueError(f"{place} has the split {row['split']!r}. Use train, dev or test.")
+                rows.append({**row, "input": (row["text"], row["pair"]) if "pair" in row else row["text"]})
+        return rows
+
+    def _own_task(self) -> Task:
+        rows = self._own_rows()
+        drawn = _random_splits(rows)
+        parts: dict[str, list[Any]] = {"train": [], "validation": [], "test": []}
+        for row in rows:
+            parts[_SPLIT_NAMES[row["split"].lower()] if self.split_column else drawn[row["input"]]].append(row)
+        if len({row["label"] for row in parts["train"]}) < 2:
+            raise ValueError(f"The training rows of {self.data} have fewer than two labels. Check --label_column.")
+        if not parts["validation"]:
+            raise ValueError(f"{self.data} has no dev rows. Mark some, or give at least three texts of a label.")
+        rows, splits = end_to_end({name: part for name, part in parts.items() if part})
+        labels, targets = np.unique([row["label"] for row in rows], return_inverse=True)
+        return Task(rows, [row["input"] for row in rows], labels.tolist(), targets, splits)
+
+
+def _random_splits(rows: list[dict[str, Any]]) -> dict[Any, str]:
+    """A tenth of each label's texts for dev, and a tenth for test. Copies of a text stay together."""
+    by_label = defaultdict(list)
+    for text, label in {row["input"]: row["label"] for row in rows}.items():
+        by_label[label].append(text)
+    splits: dict[Any, str] = {}
+    for texts in by_label.values():
+        random.Random(0).shuffle(texts)
+        held = max(round(len(texts) / 10), 1) if len(texts) >= 3 else 0
+        names = ["validation"] * held + ["test"] * held + ["train"] * (len(texts) - 2 * held)
+        splits.update(zip(texts, names, strict=True))
+    return splits

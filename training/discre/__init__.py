@@ -1,0 +1,5 @@
+"""Trains DiscRE, the bundled default model included."""
+
+from training.moved import released_names
+
+__getattr__ = released_names(__name__)

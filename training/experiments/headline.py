@@ -1,0 +1,64 @@
+"""The README's table: the bundled models beside their peers."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from training.shared.markdown import markdown, number
+
+from .layout import FINETUNED, ROBERTA, row_title
+from .results import read_results, stored
+
+MODELS = {"default": "`fast`", "accurate": "`accurate`"}
+ENCODERS = (FINETUNED, ROBERTA, "bert", "minilm")
+SIMPLE = ("majority", "lookup", "length", "ngrams", "paper.son")
+
+
+class Line(NamedTuple):
+    title: str
+    table: str
+    measure: str
+
+
+LINES = (
+    Line("GDTB, given pairs: accuracy of the class", "gdtb", "level1"),
+    Line("The same, with a connective", "gdtb", "explicit"),
+    Line("The same, without one", "gdtb", "implicit"),
+    Line("GDTB, given pairs: accuracy of the type", "gdtb", "level2"),
+    Line("GDTB from raw documents: F1, explicit", "gdtb_documents", "explicit_f1"),
+    Line("GDTB from raw documents: F1, implicit", "gdtb_documents", "implicit_f1"),
+    Line("DiscoGeM, implicit, never trained on: macro F1", "discogem", "macro_f1"),
+    Line("Model-labelled tweets from raw text: macro F1", "tweets", "macro_f1"),
+    Line("Causal posts, from frozen vectors: weighted F1", "causal_explanations", "tenfold_weighted_f1"),
+    Line("Counterfactuals, from frozen vectors: ROC AUC", "counterfactuals", "auc"),
+    Line("Dissonance, from frozen vectors: ROC AUC", "dissonance", "auc"),
+)
+
+
+def _values(line: Line, rows: tuple[str, ...], results: Path) -> dict[str, float]:
+    return {row: found["value"] for row in rows if (found := stored(line.table, row, line.measure, results))}
+
+
+def _best(line: Line, rows: tuple[str, ...], results: Path) -> str:
+    values = _values(line, rows, results)
+    best = max(values, key=values.__getitem__, default=None)
+    return f"{number(values[best])} ({row_title(best)})" if best else ""
+
+
+def _cells(line: Line, results: Path) -> list[str]:
+    ours = _values(line, tuple(MODELS), results)
+    peers = (_best(line, rows, results) for rows in (ENCODERS, SIMPLE))
+    return [line.title, *(number(ours[row]) if row in ours else "" for row in MODELS), *peers]
+
+
+def _speed(results: Path) -> list[str]:
+    run = read_results("speed", results)
+    rates = {name: f"{rate:,.0f}" for name, rate in run.get("posts_per_second", {}).items()}
+    peers = ", ".join(f"{rates[name]} ({name})" for name in ("bert-base", "MiniLM-L6") if name in rates)
+    title = f"Posts a second, on {run['threads']} CPU thread{'s' * (run['threads'] > 1)}" if run else "Posts a second"
+    return [title, rates.get("DiscRE", ""), rates.get("accurate", ""), peers, ""]
+
+
+def headline(results: Path) -> str:
+    """A cell is empty where nothing was measured."""
+    header = ["Test measure", *MODELS.values(), "Best transformer baseline", "Best simple baseline"]
+    return markdown(header, [*(_cells(line, results) for line in LINES), _speed(results)])

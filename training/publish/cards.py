@@ -1,0 +1,50 @@
+"""Model cards that show a checkpoint beside its baselines, from the stored results."""
+
+from pathlib import Path
+
+from training.experiments import rendering, satoke_rendering
+from training.experiments.layout import TABLES, row_title
+from training.experiments.results import RESULTS, read_rows
+from training.shared.cards import Facts, card_text, facts_of
+
+_CARD_TABLES = ("gdtb", "gentle", "tweets", "causal_explanations", "counterfactuals", "dissonance")
+
+
+def _rows_of(facts: Facts, results: Path) -> dict[str, str]:
+    """For each table that has scored these very weights, their row in it."""
+    return {
+        table: name
+        for table in _CARD_TABLES
+        for name, row in read_rows(table, results).items()
+        if "." not in name and row.get("fingerprint", "") == facts.get("fingerprint")
+    }
+
+
+def _comparisons(facts: Facts, results: Path) -> dict[str, str]:
+    """The tables that show this model beside its baselines, by their titles."""
+    rows = _rows_of(facts, results)
+    if facts["model"] == "satoke" and facts.get("recipe", {}).get("corpus") == "gdtb":
+        table = satoke_rendering.block("table 3", results)
+        return {"Implicit relations of GDTB, level 1: this recipe beside its baselines (%)": table} if table else {}
+    data = facts.get("recipe", {}).get("data")
+    tables = list(rows) or [data] * (data in _CARD_TABLES)
+    return {
+        TABLES[table].title + (f': this model is "{row_title(rows[table])}"' if rows else ""): rendering.table(
+            table, results, checkpoint=rows.get(table, "")
+        )
+        for table in tables
+    }
+
+
+def render_card(facts: Facts, location: str, results: Path = RESULTS) -> str:
+    scores = [
+        (table, TABLES[table].title, "test", name, found["value"])
+        for table, row in _rows_of(facts, results).items()
+        for name, found in read_rows(table, results)[row]["measures"].items()
+        if name in TABLES[table].columns
+    ]
+    return card_text(facts, location, _comparisons(facts, results), scores)
+
+
+def card_for(folder: Path, location: str) -> str:
+    return render_card(facts_of(folder), location)

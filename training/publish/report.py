@@ -1,0 +1,94 @@
+"""Writes the stored results into the README, the docs and the model cards.
+
+python -m training.publish.report [--add RUN_FOLDER [--name NAME] [--row ROW]]
+"""
+
+import argparse
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from modeling_discre import DEFAULT_CHECKPOINT
+from training.experiments import claims, headline, rendering, satoke_rendering
+from training.experiments.layout import ENCODERS, FINETUNED, NAMES, TABLES
+from training.experiments.results import RESULTS, ROOT, read_rows, store_row
+from training.shared.cards import CARD, facts_of
+from training.shared.commands import run_command
+
+from .cards import render_card
+
+BLOCKS: dict[str, Callable[[Path], str]] = {
+    "headline": headline.headline,
+    "claims": claims.claims,
+    "ingredients": rendering.ingredients,
+    "speed": rendering.speed,
+    "profile": rendering.profile,
+    "scale": rendering.scale,
+    "attention": rendering.attention,
+    "neighbours": rendering.neighbours,
+    **{f"figure_{name}": partial(rendering.pictures, name) for name in ("attention", "messages", "classes")},
+    **{name: partial(rendering.table, name) for name in TABLES},
+    **{f"satoke_{name.replace(' ', '_')}": partial(satoke_rendering.block, name) for name in satoke_rendering.BLOCKS},
+}
+_BLOCK = re.compile(r"^(<!-- results:(\w+) -->$).*?(<!-- /results:\2 -->)", re.DOTALL | re.MULTILINE)
+
+
+def filled(page: str, results: Path = RESULTS) -> str:
+    """The page, with the stored results between each `<!-- results:NAME -->` and its `<!-- /results:NAME -->`."""
+
+    def block(found: re.Match[str]) -> str:
+        if found[2] not in BLOCKS:
+            raise ValueError(f"There is no block of results called {found[2]}. Choose from: {', '.join(BLOCKS)}.")
+        return f"{found[1]}\n\n{BLOCKS[found[2]](results)}\n\n{found[3]}"
+
+    if len(_BLOCK.findall(page)) != len(re.findall("^<!-- results:", page, re.MULTILINE)):
+        raise ValueError("A block of results has no end. Close it with <!-- /results:NAME -->.")
+    return _BLOCK.sub(block, page)
+
+
+def documents(results: Path = RESULTS) -> dict[Path, str]:
+    """What each file that shows a result should hold."""
+    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    files = {page: filled(page.read_text(encoding="utf-8"), results) for page in pages}
+    bundled = render_card(facts_of(Path(DEFAULT_CHECKPOINT)), "default", results)
+    files |= {ROOT / "model_cards" / "discre.md": bundled, Path(DEFAULT_CHECKPOINT, CARD): bundled}
+    cards = {name: render_card(facts, f"runs/{name}", results) for name, facts in read_rows("runs", results).items()}
+    return files | {ROOT / "model_cards" / f"{name}.md": card for name, card in cards.items()}
+
+
+def add_run(folder: Path, name: str | None = None, row: str | None = None, results: Path = RESULTS) -> None:
+    """Keeps a run's facts, for its card. A classifier's test scores also become a row of its task's table."""
+    facts, name = facts_of(folder) if folder.is_dir() else {}, name or folder.absolute().name
+    if "results" not in facts:
+        raise OSError(f"{folder} holds no finished run. Give a trainer's --output_dir, once it has ended.")
+    if name in ("discre", "template") or not re.fullmatch(r"[\w-]+", name):
+        raise ValueError(f"A card can't be called {name!r}. Give another --name, of letters and digits.")
+    recipe = facts["recipe"]
+    row = row or (FINETUNED if recipe.get("model") == ENCODERS["bert"] else f"{name}_finetuned")
+    if row in set(NAMES) - {FINETUNED}:
+        raise ValueError(f"The row {row} belongs to another model. Give another --row.")
+    tables = {"test": recipe["data"], "gentle": "gentle"} if recipe.get("data") in TABLES else {}
+    for split, table in tables.items():
+        if split in facts["results"]:
+            entry = {"fingerprint": facts["fingerprint"], "rows": facts["examples"][split]}
+            store_row(table, row, {**entry, "measures": facts["results"][split]}, results)
+    store_row("runs", name, facts, results)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--add", type=Path, metavar="RUN_FOLDER", help="first give a finished run a card and its rows")
+    parser.add_argument("--name", help="that run's card; by default the folder's name")
+    parser.add_argument("--row", help=f"a classifier's row; for bert-base, {FINETUNED} by default")
+    options = parser.parse_args(argv)
+    if options.add:
+        add_run(options.add, options.name, options.row)
+    for path, text in documents().items():
+        if not path.is_file() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8")
+            print(f"Wrote {path}")
+
+
+if __name__ == "__main__":
+    run_command(main)
