@@ -22,4 +22,4 @@ test: .venv/installed
 default-model: .venv/installed
 	$(BIN)/accelerate launch -m training.tagger training/recipes/tagger.yaml
 	$(BIN)/accelerate launch -m training.discre training/recipes/discre_default.yaml
-	$(BIN)/python -m training.bundle runs/discre_default
+	$(BIN)/python -m training.publish.bundle runs/discre_default

@@ -10,7 +10,7 @@ EXTRAS = {
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
     *("better-profanity", "vaderSentiment"),  # word lists, for training and for a baseline
-    *("build", "hypothesis", "mypy", "pytest", "ruff", "setuptools>=77", "types-PyYAML"),
+    *("build", "hypothesis", "import-linter", "mypy", "pytest", "ruff", "setuptools>=77", "types-PyYAML"),
 ]
 
 setup(

@@ -22,10 +22,15 @@ _FILE = re.compile(r"/(?:(datasets)/)?([^/]+/[^/]+)/resolve/[^/]+/(.+)")
 
 
 class HubStandin:
-    """`repos` maps (kind, id) to {path: content}, `private` holds such keys, and `requests` logs (method, path)."""
+    """`repos` maps (kind, id) to {path: content}, `private` holds such keys, and `requests` logs (method, path).
+
+    `branches` holds (kind, id, branch); they share their repository's files. With `private_by_default`, the owner is
+    an organisation whose new repositories are private unless the client says otherwise.
+    """
 
     def __init__(self):
         self.repos, self.private, self.requests = {}, set(), []
+        self.branches, self.private_by_default = set(), False
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.hub = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -125,6 +130,11 @@ class _Handler(BaseHTTPRequestHandler):
         key = match and (match[1] or "models", match[2])
         if key not in hub.repos:
             return self.missing("RepoNotFound")
+        if api and api[3] == "branch":
+            hub.branches.add((*key, api[4]))
+            return self.reply({})
+        if api and api[3] in ("preupload", "commit") and api[4] != "main" and (*key, api[4]) not in hub.branches:
+            return self.missing("RevisionNotFound")
         if api:
             return self.call(key, api[3], api[5] or "", parse_qs(address.query), body)
         return self.download(hub.repos[key], file[3])
@@ -135,7 +145,8 @@ class _Handler(BaseHTTPRequestHandler):
         hub, kind = self.server.hub, f"{request.get('type') or 'model'}s"
         key = kind, f"{request.get('organization') or 'owner'}/{request['name']}"
         status = 409 if key in hub.repos else 200
-        if status == 200 and (request.get("private") or request.get("visibility") == "private"):
+        chosen = request["visibility"] == "private" if request.get("visibility") else request.get("private")
+        if status == 200 and (hub.private_by_default if chosen is None else chosen):
             hub.private.add(key)
         hub.repos.setdefault(key, {})
         self.reply({"url": self.url_of(key)}, status)

@@ -3,20 +3,19 @@ import csv
 import pytest
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor
+from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, metrics
 from tests.tiny import EXTRAS, tiny_model
-from training import classifier
-from training.experiments import measures
+from training.classifier import run as classifier
 from training.experiments.results import ROOT
 
 CLAUSES = [f"{who} {did}" for who in ("we", "they", "you") for did in ("left", "sang", "won")]
 LINKS = {"because": "reason", "but": "contrast"}
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def few_resamples():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(measures, "RESAMPLES", 50)
+        patch.setattr(metrics, "RESAMPLES", 50)
         yield
 
 

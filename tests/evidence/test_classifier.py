@@ -7,13 +7,13 @@ import sys
 import pytest
 from transformers import TrainingArguments
 
-from dataset_scripts.catalogue import builder_class
-from training.classifier import ClassifierArguments
+from modeling_discre.data.catalogue import builder_class
 from training.classifier.data import DATASET_SOURCES, LabelledData
+from training.classifier.run import ClassifierArguments
 from training.experiments.results import ROOT
-from training.shared.tasks import LABELLED_TEXTS
-from training.shared.recipe import parse_recipe
 from training.shared.facts import read_facts
+from training.shared.recipe import parse_recipe
+from training.shared.tasks import LABELLED_TEXTS
 
 
 @pytest.mark.parametrize("run", ["tuned_encoder", "tuned_discre"])

@@ -4,7 +4,7 @@ import datasets
 import pytest
 
 from tests.satoke.toys import write_pdtb
-from training import classifier
+from training.classifier import run as classifier
 from training.experiments import tables
 from training.experiments.results import ROOT, read_rows
 from training.shared.facts import read_facts

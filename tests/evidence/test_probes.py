@@ -6,8 +6,9 @@ from sklearn.metrics import f1_score, roc_auc_score
 from modeling_discre import DiscREModel, load_parser
 from modeling_discre.metrics import PostScores
 from modeling_discre.models.senses import CLASSES
-from training.experiments import features, figures, measures, probes, tables
+from training.experiments import features, figures, probes, tables
 from training.experiments.results import read_rows
+from training.shared import measures
 from training.shared.tasks import Task, relation_task
 
 SENSES = {"because": "Contingency.Cause", "but": "Comparison.Contrast", "when": "Temporal.Synchronous"}

@@ -10,11 +10,16 @@ from huggingface_hub import ModelCard
 from transformers import AutoModelForSequenceClassification, pipeline
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
-from training import classifier, discre, publish, tagger
-from training.publish.cards import card_for
+from training.classifier import run as classifier
+from training.discre import run as discre
 from training.experiments.results import ROOT
+from training.publish import upload as publish
+from training.publish.cards import card_for
+from training.shared.cards import card_text, facts_of
+from training.shared.facts import read_facts, write_facts
+from training.shared.hub import begin, finish
 from training.shared.provenance import licence
-from training.shared.facts import write_facts
+from training.tagger import run as tagger
 
 TEXTS = ["I skipped the gym cuz my knee hurts", "hello"]
 
@@ -63,11 +68,15 @@ def test_a_processor_alone_is_published(hub, tmp_path, capsys):
 
 @pytest.mark.parametrize("run", ["tuned_encoder", "tuned_discre"])
 def test_a_classifiers_card_has_a_working_example(request, run, monkeypatch, capsys):
+    """The card's own sentence has no connective that these models learned, so each of theirs takes its place."""
     folder = request.getfixturevalue(run)
     monkeypatch.chdir(folder.parent)
-    capsys.readouterr()
-    run_example((folder / "README.md").read_text())
-    assert re.search("reason|contrast", capsys.readouterr().out)
+    card = (folder / "README.md").read_text()
+    for connective, right, wrong in (("because", "reason", "contrast"), ("but", "contrast", "reason")):
+        capsys.readouterr()
+        run_example(re.sub("It rained,?", "we won", card).replace("so we stayed in", f"{connective} they sang"))
+        printed = capsys.readouterr().out
+        assert right in printed and wrong not in printed
 
 
 def test_the_bundled_card_has_a_working_example(capsys):
@@ -109,12 +118,54 @@ def test_a_failed_upload_names_the_cure(hub, tuned_encoder):
     assert not any(hub.repos.values())
 
 
+@pytest.mark.parametrize("repo_id", ["owner/open", "open"])
+def test_a_private_upload_to_a_public_repository_is_refused_before_training(hub, tmp_path, repo_id):
+    hub.repos["models", "owner/open"] = {}
+    flags = ["--push_to_hub", "--hub_model_id", repo_id, "--hub_private_repo", "true"]
+    with pytest.raises(ValueError, match="public"):
+        tagger.main(["--use_cpu", "--output_dir", str(tmp_path), *flags])
+    assert not any(method == "POST" for method, _ in hub.requests)
+
+
+@pytest.mark.parametrize(("flags", "private"), [([], True), (["--public"], False), (["--private"], True)])
+def test_an_owners_private_default_holds_unless_the_user_chose(hub, tuned_encoder, flags, private):
+    hub.private_by_default = True
+    publish.main([str(tuned_encoder), "owner/model", *flags])
+    assert (("models", "owner/model") in hub.private) == private
+
+
+def test_a_trainer_uploads_to_its_branch_and_keeps_the_private_default(hub, fine_tune, encoder, tmp_path):
+    hub.private_by_default = True
+    fine_tune(encoder, tmp_path / "mine", "--push_to_hub", "--hub_revision", "trial", "--max_steps", 1)
+    assert [path for _, path in hub.requests if "/commit/" in path] == ["/api/models/owner/mine/commit/trial"]
+    assert hub.branches == {("models", "owner/mine", "trial")} and ("models", "owner/mine") in hub.private
+
+
+@pytest.mark.parametrize("model", ["secret/bert", "/home/secret/bert", "../secret/bert", r"C:\secret\bert"])
+def test_no_local_path_is_uploaded(hub, tuned_encoder, tmp_path, monkeypatch, model):
+    """Release 0.1.0 recorded relative paths, so they are removed from a folder's facts too."""
+    monkeypatch.chdir(tmp_path)
+    folder = shutil.copytree(tuned_encoder, tmp_path / "secret" / "tuned")
+    recipe = {"model": model, "data": "secret/posts.csv", "word_vectors": "hub:secret/vectors"}
+    write_facts(folder, **read_facts(folder) | {"recipe": recipe, "init_from": {"recipe": recipe}})
+    publish.publish(folder, "owner/model")
+    files = hub.repos["models", "owner/model"]
+    assert [name for name, content in files.items() if b"secret" in content] == []
+    data = ModelCard(files["README.md"].decode()).data
+    assert data.base_model is None and {result.dataset_type for result in data.eval_results} == {"custom"}
+
+
+def test_a_hub_encoder_is_the_base_model(tuned_encoder):
+    facts = facts_of(tuned_encoder) | {"recipe": {"model": "google-bert/bert-base-uncased"}}
+    assert ModelCard(card_text(facts, "owner/model")).data.base_model == "google-bert/bert-base-uncased"
+
+
 def test_a_card_of_ones_own_is_kept(hub, tuned_encoder, tmp_path):
     folder = shutil.copytree(tuned_encoder, tmp_path / "model")
     (folder / "README.md").write_text("# My words\n")
     arguments = SimpleNamespace(output_dir=folder, push_to_hub=True, hub_model_id="owner/m", hub_private_repo=None)
-    publish.begin(arguments)
-    publish.finish(arguments)
+    begin(arguments)
+    finish(arguments)
     assert hub.repos["models", "owner/m"]["README.md"] == (folder / "README.md").read_bytes() == b"# My words\n"
 
 

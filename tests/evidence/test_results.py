@@ -6,12 +6,14 @@ from huggingface_hub import ModelCard
 
 from modeling_discre import DEFAULT_CHECKPOINT
 from modeling_discre.runs.job import checkpoint_fingerprint
-from training.publish.cards import facts_of, render_card
-from training.experiments import ingredients, rendering, report, verdicts
+from training.experiments import claims, headline, ingredients, rendering
 from training.experiments.layout import TABLES
-from training.shared.measures import measure
 from training.experiments.results import RESULTS, ROOT, read_results, read_rows, store_row
+from training.publish import report
+from training.publish.cards import render_card
+from training.shared.cards import facts_of
 from training.shared.facts import read_facts, write_facts
+from training.shared.measures import measure
 
 
 def store(folder, table, row, **values):
@@ -25,7 +27,7 @@ def line(text, start):
 
 def test_the_docs_and_cards_agree_with_the_results():
     stale = [str(path) for path, text in report.documents().items() if path.read_text(encoding="utf-8") != text]
-    assert not stale, "run: python -m training.experiments.report"
+    assert not stale, "run: python -m training.publish.report"
 
 
 def test_a_changed_result_is_noticed(tmp_path):
@@ -43,7 +45,7 @@ def test_the_default_rows_are_the_bundled_checkpoints():
         for name, row in read_rows(table).items()
         if name.split(".")[0] == "default" and row["fingerprint"] != fingerprint
     ]
-    assert read_results("speed")["fingerprint"] == fingerprint, "run: python -m training.speed"
+    assert read_results("speed")["fingerprint"] == fingerprint, "run: python -m training.benchmarks.speed"
     assert not stale, "run the tables with --rows 'default*', then the figures and the report"
 
 
@@ -54,25 +56,22 @@ def test_every_table_is_shown_and_every_picture_exists():
         assert (ROOT / "docs" / "figures" / picture.split(")")[0]).is_file()
 
 
-def test_the_headline_judges_unrounded_figures_against_the_best_baseline(tmp_path):
-    store(tmp_path, "gdtb", "default", level1=0.82, explicit=0.8899, calibration_error=0.06, level2=0.7)
-    store(tmp_path, "gdtb", "lookup", level1=0.7)
-    store(tmp_path, "gdtb_probes", "bert", level1=0.75)
-    store(tmp_path, "gdtb_probes", "paper", level1=0.79)
-    rates = {"DiscRE": 590, "bert-base": 10, "MiniLM-L6": 80}
-    (tmp_path / "speed.json").write_text(json.dumps({"format_version": 1, "posts_per_second": rates}))
-    text = verdicts.headline(tmp_path)
-    assert ".750 bert-base, frozen" in line(text, "GDTB") and line(text, "GDTB").endswith("| the first part |")
-    assert "≥ .81 and" in text and line(text, "Level 2").endswith("| yes |") and "not run" in line(text, "Implicit")
-    assert all(line(text, start).endswith("| no |") for start in ("Explicit", "Calibration", "Posts"))
-    store(tmp_path, "gdtb", "bert_finetuned", level1=0.83)
-    assert line(verdicts.headline(tmp_path), "GDTB").endswith("| no |")
+def test_the_headline_shows_the_best_peer_of_each_kind_and_leaves_out_what_was_not_run(tmp_path):
+    assert line(headline.headline(tmp_path), "Posts") == "| Posts a second |  |  |  |  |"
+    rows = {"default": 0.76, "paper": 0.9, "lookup": 0.7, "ngrams": 0.72, "bert_finetuned": 0.78}
+    for row, value in {**rows, "roberta_finetuned": 0.81}.items():
+        store(tmp_path, "gdtb", row, level1=value)
+    speed = {"format_version": 1, "threads": 2, "posts_per_second": {"DiscRE": 1590, "bert-base": 10, "accurate": 6}}
+    (tmp_path / "speed.json").write_text(json.dumps(speed))
+    text = headline.headline(tmp_path)
+    assert line(text, "GDTB").endswith("| .760 |  | .810 (roberta-base, fine-tuned) | .720 (N-grams) |")
+    assert line(text, "Posts") == "| Posts a second, on 2 CPU threads | 1,590 | 6 | 10 (bert-base) |  |"
 
 
 def test_a_claim_needs_intervals_that_do_not_overlap(tmp_path):
     for row, value in {"paper": 0.7, "default": 0.6, "bert": 0.65, "minilm": 0.69}.items():
         store(tmp_path, "gdtb_probes", row, macro_f1=value)
-    lines = verdicts.claims(tmp_path).splitlines()
+    lines = claims.claims(tmp_path).splitlines()
     assert lines[2].endswith("| holds (+.050) | fails (-.050) |") and "| not shown (+.010) |" in lines[3]
 
 

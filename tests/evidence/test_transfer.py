@@ -6,9 +6,9 @@ from transformers import BertForSequenceClassification, BertTokenizer, pipeline
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor
 from modeling_discre.models.senses import sense_levels
-from training.discre import HIERARCHIES
 from training.discre.data import ExampleMaker
 from training.discre.distillation import label_by_classifier
+from training.discre.run import HIERARCHIES
 from training.discre.transfer import transfer_pairs
 
 SENSES = ["Contingency.Cause", "Contingency.Condition", "Comparison.Contrast"]

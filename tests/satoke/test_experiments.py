@@ -8,14 +8,15 @@ import torch
 
 from modeling_discre import SATokEConfig
 from modeling_discre.models.graph_satoke import Graph, Sentences
-from training.experiments import satoke, satoke_docs
+from training.experiments import satoke
+from training.experiments.results import RESULTS, ROOT, read_results
 from training.experiments.satoke_scoring import Task, mean_with_interval
 from training.experiments.satoke_syntax import hide_dependencies, reciprocal_ranks
-from training.shared.recipe import parse_recipe
 from training.satoke.corpus import Example
 from training.satoke.recipe import SATokERecipe
+from training.shared.recipe import parse_recipe
 
-RECIPES = satoke_docs.ROOT / "training/recipes"
+RECIPES = ROOT / "training/recipes"
 
 
 def test_one_command_makes_every_table_from_a_pdtb_folder(small_run, materials, tmp_path, capsys):
@@ -72,13 +73,7 @@ def test_a_hidden_edge_leaves_no_trace():
     assert not partial.head_offsets[hidden].any() and (partial.dependency_ids[hidden] == -1).all()
 
 
-def test_the_page_shows_the_stored_results():
-    page = satoke_docs.PAGE.read_text(encoding="utf-8")
-    assert satoke_docs.filled(page) == page, "Run: python -m training.experiments.satoke_docs"
-    assert satoke_docs.filled(page.replace("| Majority | ", "| Majority | 9")) == page
-
-
 @pytest.mark.parametrize("file", ["satoke.json", "satoke_cost.json"])
 def test_the_stored_results_are_those_of_the_default_recipe(file):
     (recipe,) = parse_recipe(SATokERecipe, argv=[str(RECIPES / "satoke_gdtb.yaml")])
-    assert satoke_docs.read_results(satoke_docs.RESULTS / file)["recipe"] == recipe.facts()
+    assert read_results(RESULTS / file)["recipe"] == recipe.facts()

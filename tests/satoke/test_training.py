@@ -16,13 +16,13 @@ from transformers import AutoModel, AutoProcessor, pipeline
 from discre_cli.evaluate import evaluate
 from modeling_discre import SATokEConfig
 from tests.satoke.toys import LABELS, SENSE_OF, clause, conllu, tiny, toy_parse
-from training.shared.recipe import parse_recipe
 from training.satoke import fitting
 from training.satoke.__main__ import main
 from training.satoke.corpus import Example, ImplicitRelations
 from training.satoke.embeddings import choose_labels, label_group, sentences_of
 from training.satoke.recipe import SATokERecipe
 from training.satoke.run import run
+from training.shared.recipe import parse_recipe
 
 ROOT = Path(__file__).parents[2]
 PAIRS = [("owls watch shy moths", f"Bees fear mice {cue}") for cue in SENSE_OF]

@@ -16,9 +16,9 @@ from transformers import BertModel, BertTokenizer, TrainingArguments
 
 from modeling_discre import DiscREConfig, load_parser
 from tests.tiny import EXTRAS, SIZES, with_encoder
-from training import discre
-from training.publish.bundle import bundle
+from training.discre import run as discre
 from training.discre.options import DataArguments, NetworkArguments, StartArguments
+from training.publish.bundle import bundle
 from training.shared.recipe import parse_recipe
 
 ROOT = Path(__file__).parents[2]
@@ -141,7 +141,9 @@ def test_a_misspelt_field_is_named(tmp_path):
         parse_recipe(*GROUPS, argv=[str(tmp_path / "recipe.yaml")])
 
 
-@pytest.mark.parametrize("flags, missing", [([], "runs/bert_gdtb"), (["--transfer_share", "0"], "runs/tagger")])
+@pytest.mark.parametrize(
+    ("flags", "missing"), [([], "runs/tagger"), (["--transfer_share", "1", "--transfer_teacher", "runs/b"], "runs/b")]
+)
 def test_a_run_that_the_recipe_needs_is_named(tmp_path, monkeypatch, flags, missing):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(OSError, match=f"{missing} doesn't exist. First run"):

@@ -2,21 +2,23 @@ import random
 
 import numpy as np
 import pytest
+from accelerate.data_loader import prepare_data_loader, skip_first_batches
+from torch.utils.data import DataLoader
 
-from dataset_scripts.labelled_posts import LabelledPost, read_labelled_posts
-from dataset_scripts.post_filters import copy_key, is_sexual_spam
-from dataset_scripts.posts import evaluation_texts
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
+from modeling_discre.data.labelled_posts import SegmentedPost, read_labelled_posts
+from modeling_discre.data.post_filters import copy_key, is_sexual_spam
+from modeling_discre.data.posts import evaluation_texts
 from modeling_discre.models.senses import sense_levels
 from modeling_discre.models.tagger import LOOKS_AHEAD, LOOKS_BACK
-from training import tagger_data
-from training.discre import HIERARCHIES
 from training.discre.data import ExampleMaker
-from training.discre.distillation import add_meanings, label_by_teachers
+from training.discre.distillation import label_by_teachers
+from training.discre.run import HIERARCHIES
 from training.shared.mixture import Mixture, Part
+from training.tagger import data as tagger_data
 
 LEVELS = sense_levels(HIERARCHIES["pdtb3"])
-POST = LabelledPost(
+POST = SegmentedPost(
     "Fun show but if it ends I quit. Bye",
     [0, 9, 24, 32],
     [
@@ -74,16 +76,6 @@ def test_teachers_give_their_own_probabilities(maker):
     assert examples[0].labels[0, :4] / examples[0].related[0] == pytest.approx(expected, abs=1e-3)
 
 
-def test_meanings_are_centred_and_scaled_by_their_weight(maker, monkeypatch):
-    vectors = np.random.default_rng(0).normal(size=(3, 8))
-    monkeypatch.setattr("training.discre.distillation.encoder_features", lambda encoder, texts: vectors)
-    examples = list(maker.unlabelled(load_parser().processor.prepare(["we won", "we lost it", "they won"]), {}))
-    add_meanings(examples, "an encoder", 2.0)
-    meanings = np.array([example.meaning for example in examples], float)
-    assert np.square(meanings).sum(1).mean() == pytest.approx(2, abs=0.01)
-    assert meanings.mean(0) == pytest.approx(0, abs=0.01)
-
-
 def test_a_mixture_draws_its_shares_and_sees_a_small_share_whole_in_time():
     sampler = Mixture([Part(["a"] * 10, 0.5), Part(["bb"] * 3, 2)]).sampler(4, seed=1)
     epochs = []
@@ -93,6 +85,20 @@ def test_a_mixture_draws_its_shares_and_sees_a_small_share_whole_in_time():
     assert epochs[0] == epochs[2]
     assert sorted(index for part, index, _ in epochs[0] + epochs[1] if part == 0) == list(range(10))
     assert sorted(index for part, index, _ in epochs[0] if part == 1) == [0, 0, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_resumed_epoch_draws_the_rest_of_its_own_data(processes):
+    def batches(epoch, skipped):
+        """The loader as `Trainer` wraps it, on the first process."""
+        mixture = Mixture([Part([f"{number:02}" for number in range(40)])])
+        loader = DataLoader(mixture, 4, sampler=mixture.sampler(4, seed=1), collate_fn=list)
+        loader = prepare_data_loader(loader, num_processes=processes, process_index=0)
+        loader = skip_first_batches(loader, skipped) if skipped else loader
+        loader.set_epoch(epoch)
+        return list(loader)
+
+    assert batches(1, skipped=2) == batches(1, skipped=0)[2:] != batches(0, skipped=0)[2:]
 
 
 def test_the_labelled_posts_resolve_and_hold_no_evaluation_text(mirror):

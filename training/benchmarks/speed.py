@@ -14,11 +14,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from dataset_scripts.posts import EVALUATION_TWEETS
-from dataset_scripts.sources import fetch
 from transformers import AutoModel, AutoTokenizer
 
 from modeling_discre import DEFAULT_CHECKPOINT, load_parser
+from modeling_discre.data.posts import EVALUATION_TWEETS
+from modeling_discre.data.sources import fetch
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.shared.commands import run_command
 from training.shared.encoder_features import BATCH_SIZE, mean_token_vectors

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from transformers.hf_argparser import HfArg
 
-from dataset_scripts import load
+from modeling_discre.data import load_dataset
 from modeling_discre.formats.corpora.schema import DATASET_RECORD
 from modeling_discre.formats.tables import as_text, open_table
 from training.shared.tasks import LABELLED_TEXTS, Task, end_to_end, relation_task, text_task
@@ -47,12 +47,12 @@ class LabelledData:
 
     def task(self) -> Task:
         if self.data == "gdtb":
-            return relation_task(load("gdtb"), self.level)
+            return relation_task(load_dataset("gdtb"), self.level)
         if self.data == "pdtb":
             if not self.pdtb:
                 raise ValueError("PDTB is licensed. Give the folder of your copy with --pdtb FOLDER.")
             labels = "classes" if self.level == 1 else "types"
-            return relation_task(load("pdtb", "discre", data=self.pdtb, labels=labels), self.level)
+            return relation_task(load_dataset("pdtb", "discre", data=self.pdtb, labels=labels), self.level)
         return text_task(self.data) if self.data in LABELLED_TEXTS else self._own_task()
 
     def _own_rows(self) -> list[dict[str, Any]]:

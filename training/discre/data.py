@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from dataset_scripts.labelled_posts import LabelledPost
-from dataset_scripts.posteriors import LEVEL_COLUMNS, Counts, posteriors
 
 from modeling_discre import DiscREProcessor
+from modeling_discre.data.labelled_posts import SegmentedPost
+from modeling_discre.data.posteriors import LEVEL_COLUMNS, Counts, posteriors
 from modeling_discre.formats.corpora import argument_pair, convert_sense
 from modeling_discre.models.connectives import head_of
 from modeling_discre.models.modeling_discre import IGNORE
@@ -94,7 +94,7 @@ class ExampleMaker:
             related = row["relation_type"] not in _UNRELATED
             yield self.example(document, [self.counted(dict.fromkeys(row["senses"] * related, 1))], [float(related)])
 
-    def labelled(self, posts: Iterable[LabelledPost], processor: DiscREProcessor) -> Iterator[Example]:
+    def labelled(self, posts: Iterable[SegmentedPost], processor: DiscREProcessor) -> Iterator[Example]:
         """The posts that have a pair, as their labels cut them."""
         read = [(self.document(words, cuts), senses) for words, cuts, senses in map(read_post, posts) if senses]
         states = processor.word_states([document for document, _ in read]) if processor.with_states else repeat(None)
@@ -142,7 +142,7 @@ class ExampleMaker:
         return replace(example, document=replace(example.document, words=words, ids=ids, states=None))
 
 
-def connective_sense_counts(relations: Iterable[Row], posts: Iterable[LabelledPost]) -> Counts:
+def connective_sense_counts(relations: Iterable[Row], posts: Iterable[SegmentedPost]) -> Counts:
     """How often each connective has each sense, in a corpus and in labelled posts together."""
     uses = [(row["connective"], row["senses"]) for row in relations if row["relation_type"] == "Explicit"]
     uses += [(p.text[slice(*r["connective"])], [r["sense"]]) for p in posts for r in p.relations if r["connective"]]

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from dataset_scripts.labelled_posts import DEV_EVERY, read_labelled_posts
-from dataset_scripts.posts import read_posts
 from transformers import AutoConfig, AutoModel, AutoTokenizer, EarlyStoppingCallback, TrainingArguments, set_seed
 
-from dataset_scripts import load
 from modeling_discre import DiscREConfig, DiscREForPreTraining, DiscREProcessor
+from modeling_discre.data import load_dataset
+from modeling_discre.data.labelled_posts import DEV_EVERY, read_labelled_posts
+from modeling_discre.data.posts import read_posts
 from modeling_discre.formats.corpora import read_corpus
 from modeling_discre.models.senses import PDTB2_SENSES, PDTB3_SENSES, sense_levels
 from training.shared import hub
@@ -74,7 +74,7 @@ def _pool(options: DataArguments, processor: DiscREProcessor, maker: ExampleMake
     held_out = {post.text for post in labelled["validation"]}
     texts = [post.text for post in read_posts() if post.text not in held_out]
     random.Random(0).shuffle(texts)
-    counts = connective_sense_counts(load("gdtb")["train"], labelled["train"])
+    counts = connective_sense_counts(load_dataset("gdtb")["train"], labelled["train"])
     examples = list(maker.unlabelled(processor.prepare(texts[: options.pool_posts]), counts))
     if options.teachers:
         label_by_teachers(examples, options.teachers, levels)
@@ -85,7 +85,9 @@ def _transfer(teacher: str | None, processor: DiscREProcessor, maker: ExampleMak
     if not teacher:
         raise ValueError("transfer_share needs a --transfer_teacher, such as the folder that bert_gdtb.yaml makes.")
     web = [" ".join(row[1] for row in block if row[0].isdigit()) for block in read_blocks(*WEB_TREEBANK)]
-    pairs = transfer_pairs(list(load("gdtb")["train"]), load("gdtb", "documents")["train"], web, processor)
+    pairs = transfer_pairs(
+        list(load_dataset("gdtb")["train"]), load_dataset("gdtb", "documents")["train"], web, processor
+    )
     return list(label_by_classifier(pairs, teacher, maker, processor))
 
 
@@ -97,15 +99,15 @@ def build_data(
     vary = partial(maker.vary, twins=options.labelled_twins)
     parts, relations, tweets, weak, sources = {}, [], [], [], list(TAGGER_SOURCES)
     if options.weak_share:
-        pairs = load("twitter_relations", "weak")
+        pairs = load_dataset("twitter_relations", "weak")
         parts["weak"] = Part(list(maker.weak(pairs["train"])), options.weak_share)
         weak, sources = list(maker.weak(pairs["validation"])), [*sources, "dimlex"]
     if options.gdtb_share:
-        parts["gdtb"] = Part(list(maker.corpus(load("gdtb")["train"], processor)), options.gdtb_share, vary)
+        parts["gdtb"] = Part(list(maker.corpus(load_dataset("gdtb")["train"], processor)), options.gdtb_share, vary)
     if options.transfer_share:
         parts["transfer"] = Part(_transfer(options.transfer_teacher, processor, maker), options.transfer_share)
     if options.gdtb_share or options.transfer_share or options.pool_share:
-        relations += load("gdtb")["validation"]
+        relations += load_dataset("gdtb")["validation"]
     if options.corpus:
         rows = list(read_corpus(options.corpus).relations)
         by_document = len({row["document"] for row in rows}) >= DEV_EVERY  # a plain table is one document
@@ -121,7 +123,7 @@ def build_data(
             {"text": post.text, "classes": {relation["sense"].split(".")[0] for relation in post.relations}}
             for post in posts["validation"]
         ]
-        tweets = [load("twitter_relations", "model_labelled")["validation"], held_out]
+        tweets = [load_dataset("twitter_relations", "model_labelled")["validation"], held_out]
     if options.pool_share:
         examples = _pool(options, processor, maker, model.config.levels)
         parts["pool"] = Part(examples, options.pool_share, partial(maker.vary, twins=options.pool_twins))

@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 import torch
-from dataset_scripts.posts import EVALUATION_TWEETS
-from dataset_scripts.sources import fetch
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
-from dataset_scripts import load
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREVectorizer, load_parser
+from modeling_discre.data import load_dataset
+from modeling_discre.data.posts import EVALUATION_TWEETS
+from modeling_discre.data.sources import fetch
 from modeling_discre.models.connectives import head_of
 from modeling_discre.models.documents import Text
 from modeling_discre.runs.job import checkpoint_fingerprint
@@ -136,7 +136,7 @@ def _messages() -> tuple[list[Text], np.ndarray]:
 
 
 def draw(name: str, checkpoint: str, split: str, folder: Path, results: Path) -> None:
-    parser, task, title = load_parser(checkpoint), relation_task(load("gdtb")), row_title(name)
+    parser, task, title = load_parser(checkpoint), relation_task(load_dataset("gdtb")), row_title(name)
     origin = {"fingerprint": checkpoint_fingerprint(checkpoint)}
     rows = task.splits[split]
     pairs, figures = [task.inputs[row] for row in rows], {}

@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from dataset_scripts import load
 from modeling_discre import DEFAULT_CHECKPOINT, load_parser
+from modeling_discre.data import load_dataset
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.discre import run as discre
 from training.shared.commands import run_command
@@ -29,8 +29,10 @@ def flags_of(step: str) -> list[str]:
 
 
 def dev_row(checkpoint: str) -> Row:
-    parser, tweets = load_parser(checkpoint), list(load("twitter_relations", "model_labelled")["validation"])
-    relations = parsed_relations(parser, relation_task(load("gdtb")), load("gdtb", "documents"), "validation")
+    parser, tweets = load_parser(checkpoint), list(load_dataset("twitter_relations", "model_labelled")["validation"])
+    relations = parsed_relations(
+        parser, relation_task(load_dataset("gdtb")), load_dataset("gdtb", "documents"), "validation"
+    )
     measures = relations["measures"] | {"tweets": parsed_tweets(parser, tweets)["measures"]["macro_f1"]}
     return {"fingerprint": checkpoint_fingerprint(checkpoint), "measures": measures}
 

@@ -13,8 +13,8 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from dataset_scripts import load
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
+from modeling_discre.data import load_dataset
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.shared.commands import run_command
 from training.shared.tasks import LABELLED_TEXTS, Task, relation_task, text_task, tweet_task
@@ -47,7 +47,9 @@ class Runner:
             return text_task(table)
         if table == "tweet_probes":
             return tweet_task()
-        dataset = load("pdtb", "discre", data=self.options.pdtb) if table == "pdtb_probes" else load("gdtb")
+        dataset = (
+            load_dataset("pdtb", "discre", data=self.options.pdtb) if table == "pdtb_probes" else load_dataset("gdtb")
+        )
         return relation_task(
             {name: rows for name, rows in dataset.items() if table == "gdtb" or name != "gentle"}, level
         )
@@ -89,7 +91,7 @@ class Runner:
             tweets = task.take(task.splits[split])
             return parsers.parsed_tweets(parser, tweets) if parser else parsers.baseline_tweets(name, tweets)
         if parser:
-            return parsers.parsed_relations(parser, self.task("gdtb", 1), load("gdtb", "documents"), split)
+            return parsers.parsed_relations(parser, self.task("gdtb", 1), load_dataset("gdtb", "documents"), split)
         return parsers.baseline_relations(name, [self.task("gdtb", level) for level in (1, 2)], split)
 
     def row(self, table: str, row: str) -> Row:

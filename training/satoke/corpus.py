@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import dataset_scripts
+from modeling_discre.data import load_dataset
 from modeling_discre.evaluation import sense_at_level
 from modeling_discre.formats.corpora import argument_pair
 from modeling_discre.models.parsing_satoke import Parse, Sentence, load_spacy, parse_conllu, parse_texts
@@ -89,10 +89,10 @@ def read_unlabelled(recipe: SATokERecipe) -> list[Parse]:
 
 def read_relations(recipe: SATokERecipe) -> ImplicitRelations:
     if recipe.corpus == "gdtb":
-        dataset = dataset_scripts.load("gdtb")
+        dataset = load_dataset("gdtb")
     elif Path(recipe.corpus).exists():
         labels = "classes" if recipe.level == 1 else "types"
-        dataset = dataset_scripts.load("pdtb", recipe.sections, data=recipe.corpus, labels=labels)
+        dataset = load_dataset("pdtb", recipe.sections, data=recipe.corpus, labels=labels)
     else:
         raise OSError(f"There is no corpus at {recipe.corpus}. Give --corpus gdtb, or the path of your copy of PDTB.")
     numbers: dict[str, int] = {}

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from dataset_scripts.sources import SOURCES
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
+from modeling_discre.data.sources import SOURCES, WITHDRAWN
 from modeling_discre.runs.job import checkpoint_fingerprint
 
 from .facts import read_facts
@@ -120,7 +120,8 @@ def card_text(
         location=location,
         licence=terms.statement,
         sources=[SOURCES[source] for source in sources if source in SOURCES],
-        has_own_data=any(source not in SOURCES for source in sources),
+        has_own_data=any(source not in SOURCES and source not in WITHDRAWN for source in sources),
+        withdrawn=[WITHDRAWN[source] for source in sources if source in WITHDRAWN],
         parts=parts,
         recipe=yaml.safe_dump({key: value for key, value in recipe.items() if value is not None}, sort_keys=False),
         comparisons=comparisons or {},

@@ -6,8 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dataset_scripts.labelled_posts import LabelledPost
-
+from modeling_discre.data.labelled_posts import SegmentedPost
 from modeling_discre.formats.corpora import argument_pair
 from modeling_discre.models.processing_discre import read_pair
 from modeling_discre.models.segmentation import Link, Segmentation, link_neighbours
@@ -29,7 +28,7 @@ def word_range(words: Words, span: Sequence[int]) -> tuple[int, int]:
     return bisect_right(words.ends, span[0]), bisect_left(words.starts, span[1])
 
 
-def read_post(post: LabelledPost) -> tuple[Words, Segmentation, list[list[str]]]:
+def read_post(post: SegmentedPost) -> tuple[Words, Segmentation, list[list[str]]]:
     """A post's words, its labelled segmentation, and the senses of each link: none where there is no relation."""
     words = split_words(post.text)
     firsts = [min(bisect_right(words.ends, start), len(words.words) - 1) for start in post.starts]

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from dataset_scripts.sources import SOURCES
 from transformers.utils import cached_file
+
+from modeling_discre.data.sources import SOURCES, WITHDRAWN
 
 from .facts import FACTS_FILE, read_facts
 
@@ -55,7 +56,7 @@ def licence(sources: Collection[str]) -> Licence:
     non_commercial = f"**Non-commercial use only**, because of the terms of: {'; '.join(strict)}." if strict else ""
     if reason := refusal(sources):
         return Licence("other", f"**Not for sharing.** {reason} {non_commercial}".strip())
-    if not sources or len(known) < len(sources):
+    if not sources or not set(sources) <= {*SOURCES, *WITHDRAWN}:
         own = "The weights follow the terms of their training data, not all of which is recorded here."
         return Licence("other", f"{own} Check those terms before you share or sell the model. {non_commercial}".strip())
     if strict:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dataset_scripts import load
+from modeling_discre.data import load_dataset
 from modeling_discre.evaluation import is_scored, sense_at_level
 from modeling_discre.formats.corpora import argument_pair
 from modeling_discre.models.documents import Text
@@ -54,13 +54,15 @@ def relation_task(dataset: Mapping[str, Any], level: int = 1) -> Task:
 
 def text_task(name: str) -> Task:
     """One of `LABELLED_TEXTS`. Dissonance is a task over pairs."""
-    dataset = load(name)
+    dataset = load_dataset(name)
     rows, splits = end_to_end(dataset)
     inputs = [(row["arg1"], row["arg2"]) if "arg1" in row else row["text"] for row in rows]
     return Task(rows, inputs, dataset["train"].features["label"].names, np.array([r["label"] for r in rows]), splits)
 
 
 def tweet_task() -> Task:
-    rows, splits = end_to_end(load("twitter_relations", "model_labelled"))
+    """The dev and test tweets. The training split is left out, since the bundled models learn from it."""
+    tweets = load_dataset("twitter_relations", "model_labelled")
+    rows, splits = end_to_end({name: tweets[name] for name in ("validation", "test")})
     targets = np.array([[name in row["classes"] for name in CLASSES] for row in rows], dtype=int)
     return Task(rows, [row["text"] for row in rows], list(CLASSES), targets, splits)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dataset_scripts.sources import fetch
+from modeling_discre.data.sources import fetch
 
 WEB_TREEBANK = ("ewt", "en_ewt-ud-dev.conllu")
 

@@ -9,9 +9,9 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from dataset_scripts.labelled_posts import LabelledPost
-from dataset_scripts.post_filters import copy_key
 
+from modeling_discre.data.labelled_posts import SegmentedPost
+from modeling_discre.data.post_filters import copy_key
 from modeling_discre.models.connectives import ADVERBIALS, COORDINATORS, SUBORDINATORS, head_of
 from modeling_discre.models.modeling_discre import IGNORE
 from modeling_discre.models.tagger import INSIDE, LOOKS_AHEAD, LOOKS_BACK, OUTSIDE, POS_TAGS
@@ -170,7 +170,7 @@ def corpus_pairs(relations: Iterable[Mapping[str, Any]]) -> list[Tagged]:
     return pairs
 
 
-def labelled_post(post: LabelledPost) -> Tagged:
+def labelled_post(post: SegmentedPost) -> Tagged:
     words, (starts, links), _ = read_post(post)
     start, connective = np.zeros(len(words.words), int), np.full(len(words.words), OUTSIDE)
     start[starts], start[0] = 1, IGNORE
@@ -180,7 +180,7 @@ def labelled_post(post: LabelledPost) -> Tagged:
     return Tagged(words.words, {"start": start, "connective": connective})
 
 
-def post_pairs(post: LabelledPost) -> Iterator[Tagged]:
+def post_pairs(post: SegmentedPost) -> Iterator[Tagged]:
     """A post's relations as given pairs."""
     words, (starts, links), senses = read_post(post)
     edges = [*starts, len(words.words)]

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from dataset_scripts.labelled_posts import read_labelled_posts
-from dataset_scripts.posts import read_posts
 from torch import nn
 from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 
-from dataset_scripts import load
 from modeling_discre import DiscREProcessor
+from modeling_discre.data import load_dataset
+from modeling_discre.data.labelled_posts import read_labelled_posts
+from modeling_discre.data.posts import read_posts
 from modeling_discre.evaluation import connective_counts
 from modeling_discre.formats.word_vectors import load_word_vectors
 from modeling_discre.metrics import f1
@@ -103,8 +103,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     hub.begin(arguments)
     set_seed(arguments.seed)
     with arguments.main_process_first(desc="building the data"):
-        gdtb, documents, posts = load("gdtb"), load("gdtb", "documents")["train"], read_labelled_posts()
-        tweets = load("twitter_relations", "model_labelled")["validation"]
+        gdtb, documents, posts = load_dataset("gdtb"), load_dataset("gdtb", "documents")["train"], read_labelled_posts()
+        tweets = load_dataset("twitter_relations", "model_labelled")["validation"]
         texts = [*(post.text for post in read_posts()), *list(documents["text"]) * 3]
     vocabulary = build_vocabulary(texts, options.word_vectors, options.vocab_size)
 
