@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+from .cuts import allowed_cuts, uncuttable
 from .segmentation import Link, Segmentation, line_starts, link_neighbours
 from .tagger import INSIDE, LOOKS_AHEAD, Tags
 from .words import LINK, Words, normalize
@@ -59,7 +60,8 @@ def segment_by_tags(text: str, words: Words, tags: Tags) -> Segmentation:
                 cuts.update(_likeliest_start(tags, end + 1, end + _REACH))
         elif cuts.isdisjoint(range(max(first - 2, 1), first + 1)):
             cuts.update(_likeliest_start(tags, max(first - 2, 1), first + 1))
-    starts = sorted(cuts.difference(*(range(first + 1, end) for first, end in spans)))
+    inside = {i for first, end in spans for i in range(first + 1, end)}
+    starts = [cut for cut in allowed_cuts(uncuttable(text), words.starts, cuts - inside) if cut not in inside]
     starts = _without_wordless(starts, words.words)
 
     links = []

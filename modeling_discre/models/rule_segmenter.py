@@ -1,9 +1,11 @@
 """The segmenter of the DiscRE paper (section 3.2): sentences, connectives between verb phrases, and emoji."""
 
+from bisect import bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
 from .connectives import ADVERBIALS, SUBORDINATORS, match_connective
+from .cuts import allowed_cuts, uncuttable
 from .segmentation import Link, Segmentation, line_starts, link_neighbours
 from .tagger import POS_TAGS, Tags
 from .words import LINK, MENTION, Words, is_emoji, normalize
@@ -26,6 +28,7 @@ class _Rules:
         self.pos = [POS_TAGS[tag] for tag in tags.pos.tolist()]
         self.emoji = [is_emoji(word) for word in words.words]
         self.verbs_before = list(accumulate((tag in _VERBS for tag in self.pos), initial=0))
+        self.barred, self.positions = uncuttable(text), words.starts
         self.lines = set(line_starts(text, words))
         self.starts: list[int] = []
         self.links: list[Link] = []
@@ -43,7 +46,12 @@ class _Rules:
             if i in self.lines or (self.emoji[i] != self.emoji[i - 1] or ended) and not trailing:
                 starts.append(i)
                 ended = False
-        return starts
+        return allowed_cuts(self.barred, self.positions, starts)
+
+    def is_preamble(self, i: int) -> bool:
+        """Whether a sentence's first word is yet to come: this is a mention, a list marker or an opening quote."""
+        leads = i + 1 < len(self.forms) and self.barred.get(self.positions[i + 1]) is not None
+        return leads or self.forms[i] in (MENTION, "rt", ":", ".", '"')
 
     def candidates(self, start: int, opening: int, end: int) -> list[_Candidate]:
         found, i = [], start
@@ -66,7 +74,7 @@ class _Rules:
         return end - start > 1 or self.pos[start] in "P&R"
 
     def split_sentence(self, start: int, end: int) -> None:
-        opening = next((i for i in range(start, end) if self.forms[i] not in (MENTION, "rt", ":", ".", '"')), end)
+        opening = next((i for i in range(start, end) if not self.is_preamble(i)), end)
         candidates = self.candidates(start, opening, end)
         self.starts.append(start)
         done = start
@@ -101,4 +109,7 @@ def segment_by_rules(text: str, words: Words, tags: Tags) -> Segmentation:
     sentences = rules.sentences()
     for start, end in zip(sentences, [*sentences[1:], len(words.words)], strict=True):
         rules.split_sentence(start, end)
-    return link_neighbours(rules.starts, rules.links)
+    starts = allowed_cuts(rules.barred, words.starts, rules.starts)
+    argument = [bisect_right(starts, start) - 1 for start in rules.starts]  # what each has become
+    links = [link._replace(arg1=argument[link.arg1], arg2=argument[link.arg2]) for link in rules.links]
+    return link_neighbours(starts, [link for link in links if link.arg1 != link.arg2])

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from training.tagger_data import ark_tweets
 
 from modeling_discre.models.learned_segmenter import segment_by_tags
 from modeling_discre.models.tagger import LOOKS_AHEAD, LOOKS_BACK, Tags
 from modeling_discre.models.words import split_words
 from training.tagger import pos_scores
-from training.tagger_data import ark_tweets
 
 
 def cut(processor, text):
@@ -79,11 +79,15 @@ def test_what_is_no_argument_and_no_connective(text, cuts, connectives, starts):
     assert found.starts == starts and not any(link.connective for link in found.links)
 
 
-def test_a_leading_condition_is_not_lent_to_the_sentence_before(parser):
-    texts = ["No way! If they had won, we would know.", "Where are you?! When I call you, nobody answers."]
-    for record in parser(texts):
-        assert [bool(r["connective"]) for r in record["relations"] if "Condition" in r["sense"]] in ([True], [])
-        assert any(r["connective"] for r in record["relations"])
+@pytest.mark.parametrize(
+    ("text", "arguments", "connective"),
+    [
+        ("No way! If they had won, we would know.", ["No way!", "If they had won,", "we would know."], "If"),
+        ("Where are you?! When I call, you sleep.", ["Where are you?!", "When I call,", "you sleep."], "When"),
+    ],
+)
+def test_a_leading_connective_is_not_lent_to_the_sentence_before(parser, text, arguments, connective):
+    assert cut(parser.processor, text) == (arguments, [(0, 1, None), (2, 1, connective)])
 
 
 def test_the_tagger_finds_verbs_in_arks_test_split(mirror, rules):
