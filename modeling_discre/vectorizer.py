@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import validate_data
 
 from .loading import load_parser
 from .runs.job import checkpoint_fingerprint
@@ -15,12 +16,12 @@ class DiscREVectorizer(TransformerMixin, BaseEstimator):
 
     It takes a list or a column of texts or pairs, or a table with one column (texts) or two (pairs). It learns
     nothing: `fit` only notes the checkpoint's fingerprint, so that a saved pipeline refuses another checkpoint's
-    vectors. A pickle holds no weights.
+    vectors, and a table's columns, so that it refuses them in another order. A pickle holds no weights.
 
     >>> make_pipeline(DiscREVectorizer(), StandardScaler(), LinearSVC(C=0.001)).fit(texts, labels)
 
     Args:
-        model: A checkpoint's folder or Hub id; by default the bundled one.
+        model: `fast` (the default), `accurate`, `satoke`, a checkpoint's folder or a Hub id.
         device: cpu, cuda, cuda:N or mps; by default the CPU.
     """
 
@@ -29,13 +30,18 @@ class DiscREVectorizer(TransformerMixin, BaseEstimator):
         self.device = device
 
     def fit(self, X: Any, y: Any = None) -> "DiscREVectorizer":
-        """Loads the checkpoint, and records it in `fingerprint_`."""
-        self.__dict__.pop("_loaded", None)
+        """Loads the checkpoint, and records it in `fingerprint_` and a table's columns in `feature_names_in_`."""
+        for name in ("_loaded", "feature_names_in_", "n_features_in_"):
+            self.__dict__.pop(name, None)
+        if _is_table(X):
+            validate_data(self, X, skip_check_array=True)
         self.fingerprint_ = self._load()[1]
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """float32 [texts, dimension]."""
+        if _is_table(X) and hasattr(self, "n_features_in_"):
+            validate_data(self, X, reset=False, skip_check_array=True)
         parser, fingerprint = self._load()
         if fingerprint != getattr(self, "fingerprint_", fingerprint):
             raise ValueError(
@@ -47,6 +53,10 @@ class DiscREVectorizer(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """A name for each dimension. Those that are a sense's probability are named after the sense."""
+        if input_features is not None and list(input_features) != list(
+            vars(self).get("feature_names_in_", input_features)
+        ):
+            raise ValueError(f"input_features is not equal to feature_names_in_, which is {self.feature_names_in_}.")
         parser = self._load()[0]
         names = getattr(parser.model.config, "message_feature_names", None)
         return np.array(names or [f"dimension_{i}" for i in range(parser.embed([]).shape[1])], dtype=object)
@@ -69,10 +79,14 @@ class DiscREVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
 
+def _is_table(X: Any) -> bool:
+    return len(getattr(X, "shape", ())) == 2
+
+
 def _samples(X: Any) -> list[Any]:
     if isinstance(X, str | bytes | dict):
         raise ValueError(f"Give a list of texts, not one {type(X).__name__}: transform([text]).")
-    if len(getattr(X, "shape", ())) != 2:
+    if not _is_table(X):
         return list(X)
     if X.shape[1] not in (1, 2):
         raise ValueError(f"The table has {X.shape[1]} columns. Give one of texts, or two of arguments.")

@@ -44,6 +44,18 @@ def test_columns_tables_and_pairs(checkpoint):
     assert named.columns[0] == "discrevectorizer__Comparison" and list(named.index) == [7, 3]
 
 
+def test_swapped_columns_are_refused(checkpoint):
+    frame = pd.DataFrame([("It rained", "so we left")], columns=["a", "b"])
+    vectorizer = DiscREVectorizer(checkpoint).fit(frame)
+    assert (list(vectorizer.feature_names_in_), vectorizer.n_features_in_) == (["a", "b"], 2)
+    for other in (frame[["b", "a"]], frame[["a"]]):
+        with pytest.raises(ValueError, match="feature names should match"):
+            vectorizer.transform(other)
+    with pytest.raises(ValueError, match="feature_names_in_"):
+        vectorizer.get_feature_names_out(["b", "a"])
+    assert not hasattr(vectorizer.fit(TEXTS), "feature_names_in_")
+
+
 @pytest.mark.parametrize(
     ("inputs", "message"),
     [("one text", "list of texts"), (["fine", float("nan")], "Input 1"), (np.full((2, 3), "a"), "3 columns")],
