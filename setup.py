@@ -47,5 +47,8 @@ setup(
         "typer",
     ],
     extras_require=EXTRAS,
-    entry_points={"console_scripts": ["discre = discre_cli.main:main"]},
+    entry_points={
+        "console_scripts": ["discre = discre_cli.main:main"],
+        "spacy_factories": ["discre = discre_cli.spacy_factory:make_discre"],
+    },
 )
