@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from transformers import AutoTokenizer
+
 from .loading import load_parser
 from .models.configuration_discre import DiscREConfig
 from .models.configuration_satoke import SATokEConfig
@@ -10,6 +12,7 @@ from .models.modeling_satoke import SATokEForSequenceClassification, SATokEModel
 from .models.processing_discre import DiscREProcessor
 from .models.processing_satoke import SATokEProcessor
 from .registration import DEFAULT_CHECKPOINT, register
+from .train.collator import DiscRECollator
 
 if TYPE_CHECKING:
     from .data import load_dataset
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DEFAULT_CHECKPOINT",
+    "DiscRECollator",
     "DiscREConfig",
     "DiscREForPreTraining",
     "DiscREForSequenceClassification",
@@ -32,6 +36,9 @@ __all__ = [
 ]
 
 register()
+# Stock pipelines load a model's tokenizer, so the processors stand in for one.
+AutoTokenizer.register(DiscREConfig, DiscREProcessor, exist_ok=True)
+AutoTokenizer.register(SATokEConfig, SATokEProcessor, exist_ok=True)
 
 
 def __getattr__(name: str) -> Any:

@@ -14,20 +14,20 @@ from .documents import Document, Text
 BATCH_TOKENS = 16384  # padded tokens in a batch
 GROUP_CHARACTERS = 32768  # segmented at a time
 _LEAST_CHARACTERS = 4096  # below this, a thread costs more than it saves
-_LONG_TEXT = 100_000  # characters
+_LONG_TEXT = 20_000  # characters
 _MOST_WORKERS = 4  # the Python part of the work runs on one core, however many threads there are
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def _size(text: Text) -> int:
+def text_size(text: Text) -> int:
     return 1 + (len(text) if isinstance(text, str) else sum(map(len, text)))
 
 
 def worker_count(texts: Sequence[Text]) -> int:
-    """A text is held whole, so very long ones are worked on one at a time."""
-    return 1 if max(map(_size, texts)) > _LONG_TEXT else min(torch.get_num_threads(), _MOST_WORKERS)
+    """A long text takes much memory, so those are worked on one at a time."""
+    return 1 if max(map(text_size, texts)) > _LONG_TEXT else min(torch.get_num_threads(), _MOST_WORKERS)
 
 
 def like_texts(texts: Sequence[Text]) -> list[list[int]]:
@@ -35,7 +35,7 @@ def like_texts(texts: Sequence[Text]) -> list[list[int]]:
 
     The groups are the same for any number of threads, and so is the rounding in the results.
     """
-    sizes = np.array([_size(text) for text in texts])
+    sizes = np.array([text_size(text) for text in texts])
     order, total = np.argsort(-sizes, kind="stable"), int(sizes.sum())
     count = min(_MOST_WORKERS * ceil(total / (_MOST_WORKERS * GROUP_CHARACTERS)), ceil(total / _LEAST_CHARACTERS))
     numbers = (np.cumsum(sizes[order]) - sizes[order]) * count // total

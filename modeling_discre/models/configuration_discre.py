@@ -42,7 +42,9 @@ class DiscREConfig(PreTrainedConfig):
         message_pooling: The `mean` of a message's relation vectors; `full` appends the highest probability of each
             sense, the mean word vector (or an encoder's mean state), and the mean and maximum of the tagger's states.
         phrases: Phrases of one to three words, with their word ids. The message vector ends in a 0 or 1 for each.
-        meaning_size: Above 0, pretraining can also predict a vector of this size for each message.
+        label_unit: Whether a sequence classifier labels a whole `text`, from all of its message vector, or a `pair`.
+            Left out, it reads the mean of the relation vectors.
+        meaning_size: Has no effect. Older checkpoints have it.
         dropout, input_dropout, word_dropout: Rates on the arguments, on the word vectors, and of whole words.
         encoder_config: A Hugging Face encoder to use in place of the word vectors and their BiLSTM.
         encoder_edge_ids: The ids that open and close that encoder's input.
@@ -75,6 +77,7 @@ class DiscREConfig(PreTrainedConfig):
     temperature: float = 1.0
     message_pooling: str = "mean"
     phrases: dict[str, list[int]] | None = None
+    label_unit: str | None = None
     meaning_size: int = 0
     dropout: float = 0.3
     input_dropout: float = 0.0
@@ -102,6 +105,11 @@ class DiscREConfig(PreTrainedConfig):
         return self.encoder_config.hidden_size if self.encoder_config else 2 * self.word_hidden_size
 
     @property
+    def hidden_size(self) -> int:
+        """The width of the last of a model's `hidden_states`."""
+        return self.word_state_size
+
+    @property
     def relation_feature_names(self) -> list[str]:
         """A name for each dimension of a relation vector."""
         states = [f"{argument}_{i}" for argument in ("arg1", "arg2") for i in range(2 * self.argument_hidden_size)]
@@ -117,3 +125,9 @@ class DiscREConfig(PreTrainedConfig):
             sizes = {"words": vectors, "syntax": 2 * self.tagger_size * self.use_tagger}
         names += [f"{part}_{i}" for part, size in sizes.items() for i in range(size)]
         return names + [f"has_{phrase}" for phrase in sorted(self.phrases or ())]
+
+    @property
+    def message_maxima(self) -> list[bool]:
+        """Which dimensions of a message vector are a maximum over the text. The others are means."""
+        highest = {f"syntax_{self.tagger_size + i}" for i in range(self.tagger_size)}
+        return [name.startswith(("max_", "has_")) or name in highest for name in self.message_feature_names]

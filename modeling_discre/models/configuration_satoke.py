@@ -9,7 +9,7 @@ from transformers.configuration_utils import SubConfigSpec
 
 from .checkpoints import check_format_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 draws a sentence's random numbers with NumPy, and 2 with PyTorch
 _CHOICES = {
     "input_vectors": ("satoke", "static", "encoder"),
     "start": ("words", "random"),
@@ -45,6 +45,8 @@ class SATokEConfig(PreTrainedConfig):
     """
 
     model_type = "satoke"
+    label_unit = "pair"
+    keys_to_ignore_at_inference = ["relation_embeddings"]  # so that `Trainer` gives metrics the logits alone
     sub_configs_defaults = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert", optional=True)}
 
     format_version: int = FORMAT_VERSION

@@ -1,6 +1,5 @@
 """DiscRE's lower half: words to word states, and word states to arguments. Texts lie end to end, without padding."""
 
-import numpy as np
 import torch
 from torch import nn
 from transformers import AutoModel
@@ -142,11 +141,11 @@ class PhraseFinder:
     def __init__(self, phrases: dict[str, list[int]], vocab_size: int) -> None:
         self.base = vocab_size + 1  # the digit 0 is no word
         codes = [sum((word + 1) * self.base**i for i, word in enumerate(phrases[name])) for name in sorted(phrases)]
-        self.codes, self.columns = np.sort(codes), np.argsort(codes)
+        self.codes, self.columns = torch.tensor(codes, device="cpu").sort()
 
     def __call__(self, ids: torch.Tensor, is_word: torch.Tensor) -> torch.Tensor:
         """[texts, words] to [texts, phrases]."""
-        known, columns = (torch.as_tensor(values, device=ids.device) for values in (self.codes, self.columns))
+        known, columns = self.codes.to(ids.device), self.columns.to(ids.device)
         digits = nn.functional.pad((ids + 1) * is_word, (0, LONGEST_PHRASE - 1)).unfold(1, LONGEST_PHRASE, 1)
         codes = (digits * self.base ** torch.arange(LONGEST_PHRASE, device=ids.device)).cumsum(-1).flatten(1)
         places = torch.searchsorted(known, codes).clamp(max=len(known) - 1)

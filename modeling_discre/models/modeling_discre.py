@@ -13,9 +13,10 @@ from transformers.utils import ModelOutput
 from .checkpoints import SavesCode
 from .configuration_discre import DiscREConfig
 from .documents import LabelsPresetPairs, RelationPrediction
+from .encoding import names_inputs_of
+from .labels import TEXT, label_unit, relabel
 from .layers_discre import MARKS, ArgumentPooling, PhraseFinder, SubwordEncoder, WordEncoder
 from .recurrent import BiLSTM, dropout, reduce_runs
-from .senses import CLASSES
 
 IGNORE = -100
 
@@ -33,6 +34,7 @@ class DiscREOutput(ModelOutput):
     relation_embeddings: torch.Tensor | None = None  # each level's probabilities, then Arg1's and Arg2's states
     message_embeddings: torch.Tensor | None = None  # [texts, dimension]
     attentions: torch.Tensor | None = None  # [texts, words]: each word's weight within its argument
+    hidden_states: tuple[torch.Tensor, ...] | None = None  # [texts, words, size]: each word's vector, then its state
 
     @property
     def level_logits(self) -> list[torch.Tensor]:
@@ -137,6 +139,7 @@ class DiscREModel(DiscREPreTrainedModel):
         subword_ids: torch.Tensor | None = None,
         output_attentions: bool | None = None,
         return_dict: bool | None = None,
+        output_hidden_states: bool | None = None,
     ) -> Any:
         """Takes what `DiscREProcessor` gives, and returns a `DiscREOutput`."""
         config, is_word = self.config, attention_mask.bool()
@@ -162,7 +165,9 @@ class DiscREModel(DiscREPreTrainedModel):
         pooled, weights = self.pooling(words, argument_words)
         arguments = self.argument_lstm(dropout(pooled, config.dropout, self.training), text_arguments)
 
-        mask = pair_ids[..., 0] >= 0
+        if not pair_ids.numel():  # a dataset stores no shape or type for an empty list
+            pair_ids = input_ids.new_zeros(len(input_ids), 0, 3)
+        mask = pair_ids[..., 0] != pair_ids[..., 1]  # padding is -1, or 0 from a stock pipeline
         text, pairs = mask.nonzero()[:, 0], pair_ids[mask]
         first_argument = text_arguments.cumsum(0) - text_arguments
         arg1, arg2 = first_argument[text] + pairs[:, 0], first_argument[text] + pairs[:, 1]
@@ -192,6 +197,7 @@ class DiscREModel(DiscREPreTrainedModel):
             message = torch.cat([message, self.phrases(input_ids, is_word).to(message.dtype)], -1)
 
         attend = config.output_attentions if output_attentions is None else output_attentions
+        show = config.output_hidden_states if output_hidden_states is None else output_hidden_states
         if attend and weights is None:
             raise ValueError('A model with pooling="max" has no attention weights.')
         output = DiscREOutput(
@@ -202,6 +208,7 @@ class DiscREModel(DiscREPreTrainedModel):
             relation_embeddings=_spread(relations, mask),
             message_embeddings=message,
             attentions=_spread(weights, is_word) if attend else None,
+            hidden_states=(_spread(vectors, is_word), _spread(words, is_word)) if show else None,
         )
         return output.to_tuple() if return_dict is False else output
 
@@ -233,11 +240,9 @@ class DiscREForPreTraining(DiscREPreTrainedModel):
     def __init__(self, config: DiscREConfig) -> None:
         super().__init__(config)
         self.discre = DiscREModel(config)
-        fixed = ("syntax_", "has_")  # training can't change these
-        width = sum(not name.startswith(fixed) for name in config.message_feature_names)
-        self.meaning_head = nn.Linear(width, config.meaning_size) if config.meaning_size else None
         self.post_init()
 
+    @names_inputs_of(DiscREModel.forward)
     def forward(
         self,
         labels: torch.Tensor | None = None,
@@ -246,12 +251,12 @@ class DiscREForPreTraining(DiscREPreTrainedModel):
         return_dict: bool | None = None,
         **inputs: Any,
     ) -> Any:
-        """Each loss is a mean over the pairs or texts that have its label.
+        """Each loss is a mean over the pairs that have its label.
 
         Args:
             labels: [texts, most pairs, senses of all levels] posteriors; -100 for a pair without any.
             related_labels: [texts, most pairs], 1 for a relation, 0 for none, or -100.
-            meaning_labels: [texts, meaning size]; a row of zeros for a text without one.
+            meaning_labels: Has no effect.
         """
         output = self.discre(**inputs)
         losses = []
@@ -263,10 +268,6 @@ class DiscREForPreTraining(DiscREPreTrainedModel):
         if related_labels is not None and output.related_logits is not None:
             each = sense_loss(output.related_logits[..., None], related_labels[..., None].clamp(min=0), "binary")
             losses.append(_mean_where(each, related_labels != IGNORE))
-        if meaning_labels is not None and self.meaning_head is not None:
-            predicted = self.meaning_head(output.message_embeddings[:, : self.meaning_head.in_features])
-            errors = (predicted - meaning_labels).square().sum(-1)
-            losses.append(_mean_where(errors, meaning_labels.any(-1)))
         output = DiscREOutput(loss=sum(losses) if losses else None, **output)  # type: ignore[arg-type]
         return output.to_tuple() if return_dict is False else output
 
@@ -275,30 +276,32 @@ class DiscREForPreTraining(DiscREPreTrainedModel):
 
 
 class DiscREForSequenceClassification(DiscREPreTrainedModel):
-    """Classifies a given pair or a whole message, from the mean of its relation vectors, with the user's labels."""
+    """Gives a whole message or a given pair one of the user's labels. See `label_unit` in the config."""
 
     accepts_loss_kwargs = False
 
     def __init__(self, config: DiscREConfig) -> None:
         super().__init__(config)
         self.discre = DiscREModel(config)
-        self.classifier = nn.Linear(len(config.relation_feature_names), config.num_labels)
+        names = config.message_feature_names if config.label_unit == TEXT else config.relation_feature_names
+        self.classifier = nn.Linear(len(names), config.num_labels)
         self.post_init()
 
+    def _logits(self, message: torch.Tensor) -> torch.Tensor:
+        # `discre train` sets `label_unit` and starts from a fitted head, whose weights dropout would upset.
+        rate = 0 if self.config.label_unit else self.config.dropout
+        return self.classifier(dropout(message[:, : self.classifier.in_features], rate, self.training))
+
+    @names_inputs_of(DiscREModel.forward)
     def forward(self, labels: torch.Tensor | None = None, return_dict: bool | None = None, **inputs: Any) -> Any:
         """`labels` are class indices, a 0/1 matrix or numbers, as for any sequence classifier."""
         output = self.discre(**inputs)
-        mean = output.message_embeddings[:, : self.classifier.in_features]
-        logits = self.classifier(dropout(mean, self.config.dropout, self.training))
+        logits = self._logits(output.message_embeddings)
         loss = None if labels is None else self.loss_function(labels=labels, pooled_logits=logits, config=self.config)
-        output = SequenceClassifierOutput(loss=loss, logits=logits, attentions=output.attentions)
+        output = SequenceClassifierOutput(loss, logits, output.hidden_states, output.attentions)
         return output.to_tuple() if return_dict is False else output
 
     def predict_relations(self, **inputs: Any) -> RelationPrediction:
-        """Labels that are senses name the relations. With any other labels, the base model's senses do."""
-        prediction = self.discre.predict_relations(**inputs)
-        labels = [self.config.id2label[i] for i in range(self.config.num_labels)]
-        if all(label.split(".")[0] in CLASSES for label in labels):
-            prediction.levels = [labels]
-            prediction.probabilities = [self.classifier(prediction.relation_embeddings).softmax(-1)]
-        return prediction
+        base = self.discre.predict_relations(**inputs)
+        links = None if label_unit(self.config) == TEXT else self.classifier(base.relation_embeddings)
+        return relabel(base, self.config, self._logits(base.message_embeddings), links)

@@ -16,6 +16,7 @@ from .classifiers_satoke import PairClassifier, padded_groups
 from .configuration_satoke import SATokEConfig
 from .documents import LabelsPresetPairs, RelationPrediction
 from .graph_satoke import Sentences, run_indices
+from .labels import relabel
 from .objective_satoke import fit_new_sentences
 
 TOKENS_AT_ONCE = 1024  # keeps the working set of a fit in the processor's cache
@@ -28,6 +29,7 @@ class SATokEClassifierOutput(ModelOutput):
     loss: torch.Tensor | None = None
     logits: torch.Tensor | None = None
     relation_embeddings: torch.Tensor | None = None
+    hidden_states: tuple[torch.Tensor, ...] | None = None
 
 
 class SATokEPreTrainedModel(LabelsPresetPairs, SavesCode, PreTrainedModel):
@@ -84,15 +86,25 @@ class SATokEModel(SATokEPreTrainedModel):
         dependency_ids: torch.Tensor,
         sentence_lengths: torch.Tensor,
         argument_lengths: torch.Tensor | None = None,
-    ) -> BaseModelOutput:
-        """Takes what `SATokEProcessor` gives. `last_hidden_state` is [texts, tokens, hidden_size], zero at padding."""
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> Any:
+        """Takes what `SATokEProcessor` gives. `last_hidden_state` is [texts, tokens, hidden_size], zero at padding.
+
+        `hidden_states` are the word vectors that the tokens start from, and then the tokens' own.
+        """
         real = attention_mask.bool()
         vectors = self.embed(
             Sentences(input_ids[real], head_offsets[real], dependency_ids[real], sentence_lengths[sentence_lengths > 0])
         )
         padded = vectors.new_zeros(*real.shape, self.config.hidden_size)
         padded[real] = vectors
-        return BaseModelOutput(last_hidden_state=padded)
+        states = None
+        if self.config.output_hidden_states if output_hidden_states is None else output_hidden_states:
+            words = [self.word_vectors(input_ids).detach() * real[..., None]] if hasattr(self, "word_vectors") else []
+            states = (*words, padded)
+        output = BaseModelOutput(last_hidden_state=padded, hidden_states=states)
+        return output.to_tuple() if return_dict is False else output
 
     @torch.no_grad()
     def embed(self, sentences: Sentences) -> torch.Tensor:
@@ -139,20 +151,24 @@ class SATokEForSequenceClassification(SATokEPreTrainedModel):
         sentence_lengths: torch.Tensor,
         argument_lengths: torch.Tensor,
         labels: torch.Tensor | None = None,
-    ) -> SATokEClassifierOutput:
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> Any:
         """Takes what `processor(first_arguments, second_arguments)` gives, and optionally a label for each pair."""
-        if len(input_ids) and (argument_lengths.shape[1] != 2 or (argument_lengths < 0).any()):
+        if ((argument_lengths >= 0).sum(1) != 2).any():
             raise ValueError(
                 "The classifier needs two arguments for each text: call processor(first_arguments, second_arguments). "
                 'For raw text, use pipeline("discourse-relations", model=FOLDER).'
             )
-        tokens = self.satoke(input_ids, attention_mask, head_offsets, dependency_ids, sentence_lengths)
+        parses = input_ids, attention_mask, head_offsets, dependency_ids, sentence_lengths
+        tokens = self.satoke(*parses, output_hidden_states=output_hidden_states)
         vectors = tokens.last_hidden_state[attention_mask.bool()]
-        lengths = argument_lengths.flatten()
+        lengths = argument_lengths[:, :2].flatten()
         first = torch.arange(0, len(lengths), 2, device=lengths.device)
         logits, pairs = self._classify(vectors, lengths, first, first + 1)
         loss = None if labels is None else functional.cross_entropy(logits, labels)
-        return SATokEClassifierOutput(loss=loss, logits=logits, relation_embeddings=pairs)
+        output = SATokEClassifierOutput(loss, logits, pairs, tokens.hidden_states)
+        return output.to_tuple() if return_dict is False else output
 
     def predict_relations(self, argument_lengths: torch.Tensor, **inputs: Any) -> RelationPrediction:
         """Relates each argument of a text to the next. A text's vector is the mean over those pairs; a text with
@@ -170,13 +186,14 @@ class SATokEForSequenceClassification(SATokEPreTrainedModel):
             padded[used] = values
             return padded
 
-        embeddings = by_text(pairs)
-        return RelationPrediction(
-            levels=[[self.config.id2label[index] for index in range(self.config.num_labels)]],
-            probabilities=[(by_text(logits.softmax(1)) * has_next[..., None])[:, :-1]],
+        embeddings, logits = by_text(pairs), by_text(logits)
+        unlabelled = RelationPrediction(
+            levels=[],
+            probabilities=[],
             relation_embeddings=(embeddings * has_next[..., None])[:, :-1],
             message_embeddings=embeddings.sum(1) / used.sum(1, keepdim=True),
         )
+        return relabel(unlabelled, self.config, logits[:, 0], logits[:, :-1])
 
     def _classify(
         self, vectors: torch.Tensor, lengths: torch.Tensor, first: torch.Tensor, second: torch.Tensor

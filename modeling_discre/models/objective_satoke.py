@@ -1,12 +1,13 @@
 """SATokE's objective (equation 1 of the paper), and its use to embed new sentences."""
 
 import hashlib
+import struct
+from typing import Any
 
-import numpy as np
 import torch
 from torch.nn import functional
 
-from .configuration_satoke import SATokEConfig
+from .configuration_satoke import FORMAT_VERSION, SATokEConfig
 from .graph_satoke import Graph, Sentences
 
 
@@ -57,27 +58,44 @@ def objective(
     return config.alpha * ranking + (1 - config.alpha) * pull_loss(vectors, words, config.pull)
 
 
-def sentence_generators(sentences: Sentences) -> list[np.random.Generator]:
+def sentence_generators(sentences: Sentences, format_version: int = FORMAT_VERSION) -> list[Any]:
     """A source of random numbers for each sentence, seeded by its words and its parse."""
     tokens = torch.stack([sentences.input_ids, sentences.head_offsets, sentences.dependency_ids], 1).cpu()
     digests = (
-        hashlib.sha256(sentence.numpy().astype("<i8").tobytes()).digest()
+        hashlib.sha256(struct.pack(f"<{sentence.numel()}q", *sentence.flatten().tolist())).digest()
         for sentence in tokens.split(sentences.lengths.tolist())
     )
-    return [np.random.default_rng(int.from_bytes(digest[:8], "little")) for digest in digests]
+    seeds = [int.from_bytes(digest[:8], "little") for digest in digests]
+    if format_version == 1:  # its vectors repeat only with the numbers that it drew
+        from numpy.random import default_rng
+
+        return list(map(default_rng, seeds))
+    return [torch.Generator().manual_seed(seed) for seed in seeds]
+
+
+def _uniform(generator: Any, shape: tuple[int, int]) -> torch.Tensor:
+    if isinstance(generator, torch.Generator):
+        return torch.rand(shape, generator=generator, dtype=torch.float64)
+    return torch.as_tensor(generator.random(shape))
+
+
+def _normal(generator: Any, shape: tuple[int, int]) -> torch.Tensor:
+    if isinstance(generator, torch.Generator):
+        return torch.randn(shape, generator=generator, dtype=torch.float64)
+    return torch.as_tensor(generator.standard_normal(shape))
 
 
 def starting_vectors(
-    config: SATokEConfig, words: torch.Tensor, lengths: torch.Tensor, generators: list[np.random.Generator]
+    config: SATokEConfig, words: torch.Tensor, lengths: torch.Tensor, generators: list[Any]
 ) -> torch.Tensor:
     """Where the token vectors of some sentences are before the first step."""
     if config.start == "words":
         return words.clone()
     noise = [
-        generator.normal(0, config.random_start_std, (length, config.hidden_size))
+        _normal(generator, (length, config.hidden_size))
         for generator, length in zip(generators, lengths.tolist(), strict=True)
     ]
-    return torch.from_numpy(np.concatenate(noise)).to(words)
+    return (config.random_start_std * torch.cat(noise)).to(words)
 
 
 def fit_new_sentences(
@@ -90,7 +108,7 @@ def fit_new_sentences(
     with torch.inference_mode(False), torch.enable_grad():
         targets, relations = (tensor.detach().to(device).to(torch.float64, copy=True) for tensor in (words, relations))
         sentences = Sentences(*(tensor.to(device, copy=True) for tensor in sentences))
-        graph, generators = Graph.of(sentences, config), sentence_generators(sentences)
+        graph, generators = Graph.of(sentences, config), sentence_generators(sentences, config.format_version)
         edges = graph.edges()
         sentence_of_edge = torch.bucketize(edges[:, 2].contiguous(), sentences.lengths.cumsum(0), right=True)
         edge_counts = torch.bincount(sentence_of_edge, minlength=len(generators)).tolist()
@@ -99,10 +117,10 @@ def fit_new_sentences(
         optimizer = torch.optim.Adam([vectors], lr=config.token_learning_rate)
         for _ in range(config.fit_steps):
             draws = [
-                generator.random((count, config.negatives))
+                _uniform(generator, (count, config.negatives))
                 for generator, count in zip(generators, edge_counts, strict=True)
             ]
-            negatives = graph.negatives(edges, torch.from_numpy(np.concatenate(draws)).to(device))
+            negatives = graph.negatives(edges, torch.cat(draws).to(device))
             optimizer.zero_grad()
             objective(config, vectors, targets, relations, edges, *negatives).backward()
             optimizer.step()

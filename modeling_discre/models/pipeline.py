@@ -1,18 +1,23 @@
 """The `discourse-relations` pipeline. It serves any model that keeps the contract in documents.py."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch.utils.data import Dataset
 from transformers import Pipeline
 
-from .batching import batches, in_threads, like_texts, worker_count
+from .batching import batches, in_threads, like_texts, text_size, worker_count
 from .documents import Document, LabelsPresetPairs, RelationPrediction, Text
+from .labels import MULTI_LABEL, LabelPrediction, label_unit, own_labels
 from .records import Record, make_records
+from .windows import LONGEST_TEXT, read_in_windows
 
 CHUNK_TEXTS = 4096  # texts taken from a generator at a time
+NEVER_CUT = "max_length is ignored: this model reads a text of any length whole."
 
 
 def as_text(item: Any, position: int = 0) -> Text:
@@ -31,14 +36,15 @@ def as_text(item: Any, position: int = 0) -> Text:
 
 def _is_single(inputs: Any) -> bool:
     pair = isinstance(inputs, tuple) and len(inputs) == 2 and all(isinstance(part, str) for part in inputs)
-    return pair or isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable)
+    return pair or isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable | Dataset)
 
 
 class DiscourseRelationsPipeline(Pipeline):
     """Finds the discourse relations in texts, or names the relation between two given arguments.
 
     A string, an `(arg1, arg2)` tuple or `{"text": ..., "text_pair": ...}` gives one record. A list or a column gives
-    a list of records, and a generator gives a generator. `batch_size` caps the texts in a batch.
+    a list of records. A generator, a `KeyDataset` or a `KeyPairDataset` gives a generator. `batch_size` caps the texts
+    in a batch. `truncation` and `padding` are accepted and change nothing, since every text is read whole.
     """
 
     _load_processor = True
@@ -49,9 +55,28 @@ class DiscourseRelationsPipeline(Pipeline):
         if hasattr(self.processor, "to"):
             self.processor.to(self.device)
 
-    def _sanitize_parameters(self, **parameters: Any) -> tuple[dict, dict, dict]:
-        if parameters:
-            raise TypeError(f"The discourse-relations pipeline has no option {', '.join(parameters)}.")
+    @property
+    def labels(self) -> list[str] | None:
+        """A fine-tuned classifier's own labels, or None for a model that gives PDTB senses."""
+        return own_labels(self.model.config) if type(self.model).__name__.endswith("SequenceClassification") else None
+
+    @property
+    def label_unit(self) -> str | None:
+        """Whether those labels are of a "text" or of a "pair"."""
+        return label_unit(self.model.config) if self.labels else None
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether a text may have several of those labels, or none."""
+        return bool(self.labels) and self.model.config.problem_type == MULTI_LABEL
+
+    def _sanitize_parameters(
+        self, truncation: Any = None, padding: Any = None, max_length: int | None = None, **unknown: Any
+    ) -> tuple[dict, dict, dict]:
+        if unknown:
+            raise TypeError(f"The discourse-relations pipeline has no option {', '.join(unknown)}.")
+        if max_length:
+            warnings.warn(NEVER_CUT, stacklevel=3)
         return {}, {}, {}
 
     def preprocess(self, input_: list[Document]) -> Any:
@@ -62,16 +87,27 @@ class DiscourseRelationsPipeline(Pipeline):
         return vars(parse(self.model, documents, **input_tensors))
 
     def postprocess(self, model_outputs: dict[str, Any]) -> RelationPrediction:
-        return RelationPrediction(**model_outputs)
+        return (LabelPrediction if "label_unit" in model_outputs else RelationPrediction)(**model_outputs)
+
+    def _read_alone(self, text: Text) -> tuple[Document, RelationPrediction]:
+        batch = self.processor.prepare([text])
+        return batch[0], self.run_single(batch, {}, {"documents": batch}, {})
 
     def _predict(
         self, texts: list[Text], batch_size: int | None = None
     ) -> Iterator[tuple[list[int], list[Document], RelationPrediction]]:
         """Batches are made here: the stock batching pads one text at a time, and can't sort by length."""
         self.model.eval()
+        longest = getattr(self.processor, "longest_text", LONGEST_TEXT)
 
         def work(group: list[int]) -> list[tuple[list[int], list[Document], RelationPrediction]]:
-            documents, done = self.processor.prepare([texts[i] for i in group]), []
+            done = []
+            for index in (i for i in group if text_size(texts[i]) > longest):
+                maxima = getattr(self.model.config, "message_maxima", None)
+                document, prediction = read_in_windows(texts[index], self._read_alone, longest, maxima)
+                done.append(([index], [document], prediction))
+            group = [i for i in group if text_size(texts[i]) <= longest]
+            documents = self.processor.prepare([texts[i] for i in group]) if group else []
             for indices in batches(documents, batch_size or self._batch_size):
                 batch = [documents[i] for i in indices]
                 done.append(([group[i] for i in indices], batch, self.run_single(batch, {}, {"documents": batch}, {})))
@@ -90,11 +126,15 @@ class DiscourseRelationsPipeline(Pipeline):
             yield from ({"id": first + i, **records[i]} for i in range(len(texts)))
             first += len(texts)
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None) -> Any:
+    def __call__(
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
+        self._sanitize_parameters(**options)
         if _is_single(inputs):
             return next(self._parse([inputs], batch_size))
-        records = self._parse(_rows(inputs), batch_size)
-        return records if isinstance(inputs, Iterator) else list(records)
+        rows = _rows(inputs)
+        records = self._parse(rows, batch_size)
+        return records if isinstance(rows, Iterator) else list(records)
 
     def embed(self, inputs: Any) -> np.ndarray:
         """The message vectors, [texts, dimension]. A single text counts as a list of one."""
@@ -129,6 +169,8 @@ class DiscourseRelationsPipeline(Pipeline):
 def _rows(inputs: Any) -> Iterable[Any]:
     if hasattr(inputs, "columns"):  # iterating over a data frame would parse its column names
         raise ValueError('Give one column of the table, such as table["text"], or a list of (arg1, arg2) tuples.')
+    if isinstance(inputs, Dataset) and not isinstance(inputs, Iterable):  # it has only a length and items
+        return (inputs[index] for index in range(len(inputs)))  # type: ignore[arg-type]
     return inputs
 
 

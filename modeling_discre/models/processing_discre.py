@@ -15,8 +15,8 @@ from transformers.utils import PROCESSOR_NAME, cached_file
 
 from .checkpoints import check_format_version, copy_code
 from .documents import Document, Pair, Span, Text, join_pair
+from .encoding import EncodesTexts
 from .learned_segmenter import segment_by_tags, segment_given_pair
-from .pipeline import as_text
 from .rule_segmenter import segment_by_rules
 from .segmentation import Segmentation
 from .tagger import Tagger
@@ -72,7 +72,7 @@ def _padded(rows: np.ndarray, lengths: np.ndarray, fill: int) -> torch.Tensor:
     return torch.from_numpy(padded)
 
 
-class DiscREProcessor(ProcessorMixin):
+class DiscREProcessor(EncodesTexts, ProcessorMixin):
     """Cuts texts into arguments and encodes them for `DiscREModel`.
 
     Args:
@@ -84,6 +84,10 @@ class DiscREProcessor(ProcessorMixin):
     """
 
     thread_safe = True  # the pipeline may work on several batches at once
+    padding_values = {
+        **dict.fromkeys(("input_ids", "spelling_ids", "mark_ids", "attention_mask", "tagger_states"), 0),
+        **dict.fromkeys(("pair_ids", "subword_ids"), -1),
+    }
 
     def __init__(
         self,
@@ -105,21 +109,6 @@ class DiscREProcessor(ProcessorMixin):
     @property
     def tokenizer(self) -> Vocabulary:
         return self.vocabulary
-
-    def __call__(
-        self, text: Any, text_pair: str | Sequence[str] | None = None, return_tensors: str | None = "pt"
-    ) -> BatchFeature:
-        """Encodes a text or a list of them. With `text_pair`, or as tuples, they are given pairs of arguments."""
-        texts = [text] if isinstance(text, str) else list(text)
-        if text_pair is not None:
-            seconds = [text_pair] if isinstance(text_pair, str) else list(text_pair)
-            if len(seconds) != len(texts):
-                raise ValueError(f"text has {len(texts)} items and text_pair {len(seconds)}. Give as many of each.")
-            texts = list(zip(texts, seconds, strict=True))
-        if return_tensors not in ("pt", "np", None):
-            raise ValueError(f'return_tensors is {return_tensors!r}. Choose "pt" or "np".')
-        batch = self.collate(self.prepare([as_text(item, position) for position, item in enumerate(texts)]))
-        return BatchFeature({name: rows.numpy() for name, rows in batch.items()}) if return_tensors == "np" else batch
 
     def prepare(self, texts: Sequence[Text]) -> list[DiscREDocument]:
         """Each text's words, arguments and candidate pairs."""

@@ -1,7 +1,9 @@
 """Turns texts, argument pairs or given parses into SATokE's inputs."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,12 +12,15 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
 from .checkpoints import check_format_version
+from .cuts import uncuttable
 from .documents import Document, Pair, Text, join_pair
+from .encoding import EncodesTexts
 from .graph_satoke import NO_EDGE
 from .parsing_satoke import Parse, Sentence, parse_conllu, parse_texts
 
 FORMAT_VERSION = 1
 UNKNOWN_WORD = "<unknown word>"
+LONGEST_SENTENCE = 1024  # tokens that are fitted together
 _PADDING = {"input_ids": 0, "head_offsets": 0, "dependency_ids": NO_EDGE, "sentence_lengths": 0, "argument_lengths": -1}
 
 
@@ -39,7 +44,26 @@ def word_tokenizer(words: Iterable[str]) -> PreTrainedTokenizerFast:
     )
 
 
-class SATokEProcessor(ProcessorMixin):
+def _arguments(parse: Parse) -> list[list[Sentence]]:
+    """Each sentence is an argument, unless it starts where none may."""
+    barred, arguments = uncuttable(parse.text), [parse.sentences[:1]] if parse.sentences else []
+    for sentence in parse.sentences[1:]:
+        if sentence.span[0] in barred:
+            arguments[-1].append(sentence)
+        else:
+            arguments.append([sentence])
+    return arguments
+
+
+def _stretches(sentence: Sentence) -> Iterator[Sentence]:
+    """The sentence, or stretches of an endless one. A word whose head lies in another stretch becomes a root."""
+    for start in range(0, len(sentence.words), LONGEST_SENTENCE):
+        words, heads, labels = (column[start : start + LONGEST_SENTENCE] for column in sentence[:3])
+        inner = [head - start if 0 <= head - start < len(words) else own for own, head in enumerate(heads)]
+        yield Sentence(words, inner, labels, sentence.span)
+
+
+class SATokEProcessor(EncodesTexts, ProcessorMixin):
     """Parses text and numbers its words and dependency labels. The arguments of a raw text are its sentences.
 
     Args:
@@ -49,6 +73,9 @@ class SATokEProcessor(ProcessorMixin):
         encoder_window: For a frozen encoder, the most word pieces it reads at once. Tokens are then word pieces,
             and a longer sentence is read in several windows.
     """
+
+    longest_text = 20_000  # characters that the pipeline reads at once
+    padding_values = {**_PADDING, "attention_mask": 0}
 
     def __init__(
         self,
@@ -65,26 +92,19 @@ class SATokEProcessor(ProcessorMixin):
         self.format_version = format_version
         super().__init__(tokenizer)
 
-    def __call__(
+    def __call__(  # type: ignore[override]
         self,
         text: str | Sequence[Text],
         text_pair: str | Sequence[str] | None = None,
         conllu: bool = False,
-        return_tensors: str = "pt",
+        return_tensors: str | None = None,
+        **options: Any,
     ) -> BatchFeature:
-        """The model's inputs for texts, or for pairs of arguments.
+        """The model's inputs for texts, or for pairs of arguments. It takes `padding` as a tokenizer does.
 
         With `conllu=True` every string is a parse in CoNLL-U, and spaCy is not needed.
         """
-        if return_tensors != "pt":
-            raise ValueError(f'SATokE runs on PyTorch: return_tensors must be "pt", not {return_tensors!r}.')
-        texts: list[Any] = [text] if isinstance(text, str) else list(text)
-        if text_pair is not None:
-            seconds = [text_pair] if isinstance(text_pair, str) else list(text_pair)
-            if len(seconds) != len(texts):
-                raise ValueError(f"Got {len(texts)} first arguments and {len(seconds)} second ones. Give as many.")
-            texts = list(zip(texts, seconds, strict=True))
-        return self.collate(self.prepare(texts, conllu))
+        return super().__call__(text, text_pair, return_tensors, conllu=conllu, **options)
 
     def prepare(self, texts: Sequence[Text], conllu: bool = False) -> list[SATokEDocument]:
         """A document for each raw text or (first, second) pair of arguments."""
@@ -99,8 +119,8 @@ class SATokEProcessor(ProcessorMixin):
     def encode(self, first: Parse, second: Parse | None = None) -> SATokEDocument:
         """The document of a parsed text, or of two parsed arguments."""
         if second is None:
-            text, spans = first.text, [sentence.span for sentence in first.sentences]
-            arguments = [[sentence] for sentence in first.sentences]
+            text, arguments = first.text, _arguments(first)
+            spans = [(sentences[0].span[0], sentences[-1].span[1]) for sentences in arguments]
         else:
             text, spans = join_pair(first.text, second.text)
             arguments = [first.sentences, second.sentences]
@@ -109,7 +129,8 @@ class SATokEProcessor(ProcessorMixin):
         add = self._add_words if self.encoder_window is None else self._add_word_pieces
         for sentences in arguments:
             for sentence in sentences:
-                add(document, sentence)
+                for stretch in _stretches(sentence):
+                    add(document, stretch)
             document.argument_lengths.append(len(document.input_ids) - document.length)
             document.length = len(document.input_ids)
         return document
@@ -128,9 +149,19 @@ class SATokEProcessor(ProcessorMixin):
         """`AutoProcessor` looks for remote code here, and not in the model's config."""
         return super().to_dict() | {"auto_map": {"AutoProcessor": "processing_satoke.SATokEProcessor"}}
 
-    @property
-    def model_input_names(self) -> list[str]:
-        return [*_PADDING, "attention_mask"]
+    def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **kwargs: Any) -> Any:
+        """Stock pipelines load the class that the tokenizer's settings name, and the model needs this one."""
+        saved = super().save_pretrained(save_directory, **kwargs)
+        path = Path(save_directory, "tokenizer_config.json")
+        settings = json.loads(path.read_text("utf-8")) | {"tokenizer_class": SATokEProcessor.__name__}
+        path.write_text(json.dumps(settings, indent=2, sort_keys=True) + "\n", "utf-8")
+        if push_to_hub:
+            self.push_to_hub(kwargs.pop("repo_id", Path(save_directory).name), **kwargs)
+        return saved
+
+    @classmethod
+    def _load_tokenizer_from_pretrained(cls, sub_processor_type: str, name: str | Path, **kwargs: Any) -> Any:
+        return PreTrainedTokenizerFast.from_pretrained(name, **kwargs)
 
     def _add_words(self, document: SATokEDocument, sentence: Sentence) -> None:
         look_up = self.tokenizer.backend_tokenizer.token_to_id

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .documents import Document, RelationPrediction, Span, preset_structure
+from .documents import Document, RelationPrediction, Span, Structure, UnitLink, preset_structure
+from .labels import LABEL_THRESHOLD, PAIR, LabelPrediction
 
 Record = dict[str, Any]
 
@@ -33,9 +34,61 @@ def _span(text: str, span: Span) -> dict[str, Any]:
     return {"start": span[0], "end": span[1], "text": text[span[0] : span[1]]}
 
 
+def _relation(text: str, link: UnitLink, sense: str, score: float, classes: dict[str, float]) -> Record:
+    return {
+        "arg1": link.arg1,
+        "arg2": link.arg2,
+        "connective": _span(text, link.connective) if link.connective else None,
+        "sense": sense,
+        "score": score,
+        "classes": classes,
+        "type": link.type,
+        "arg1_span": _span(text, link.arg1_span),
+        "arg2_span": _span(text, link.arg2_span),
+    }
+
+
+def _record(text: str, structure: Structure, relations: list[Record]) -> Record:
+    return {"text": text, "arguments": [_span(text, span) for span in structure.units], "relations": relations}
+
+
+def relation_class(relation: Record) -> str:
+    """The key of `classes` that the sense falls under. A user's own label is its own class, even with a dot in it."""
+    sense = relation["sense"]
+    return sense if sense in relation.get("classes", ()) else sense.partition(".")[0]
+
+
+def _labelled_record(document: Document, structure: Structure, prediction: LabelPrediction, index: int) -> Record:
+    """A record with the user's labels: on the whole text, on each of its links, or both for a given pair."""
+    assert prediction.text_probabilities is not None
+    names, of_pairs = prediction.levels[0], prediction.label_unit == PAIR
+
+    def ranked(row: list[float]) -> tuple[list[str], dict[str, float]]:
+        order = sorted(range(len(names)), key=lambda label: -row[label])
+        return [names[label] for label in order], {name: round(p, 4) for name, p in zip(names, row, strict=True)}
+
+    whole = prediction.text_probabilities[index].tolist()
+    rows = [whole] if document.given else prediction.probabilities[0][index].tolist() if of_pairs else []
+    relations = [
+        _relation(document.text, link, order[0], scores[order[0]], scores)
+        for link, (order, scores) in zip(structure.links, map(ranked, rows), strict=False)
+    ]
+    record = _record(document.text, structure, relations)
+    if of_pairs and not document.given:
+        return record | {"label": None, "score": None, "labels": [], "scores": None}
+    order, scores = ranked(whole)
+    labels = [name for name in order if scores[name] >= LABEL_THRESHOLD] if prediction.multi_label else order[:1]
+    best = labels[0] if labels else None
+    return record | {"label": best, "score": scores[labels[0]] if labels else None, "labels": labels, "scores": scores}
+
+
 def make_records(documents: Sequence[Document], prediction: RelationPrediction) -> tuple[list[Record], list[list[int]]]:
     """A record for each document, still without its id, and the indices of the links that it reports."""
     structures = prediction.structures or list(map(preset_structure, documents))
+    if isinstance(prediction, LabelPrediction):
+        pairs = enumerate(zip(documents, structures, strict=True))
+        records = [_labelled_record(document, structure, prediction, index) for index, (document, structure) in pairs]
+        return records, [list(range(len(record["relations"]))) for record in records]
     counts = np.array([len(structure.links) for structure in structures])
     mask = np.arange(prediction.probabilities[0].shape[1]) < counts[:, None]
     probabilities = [level.double().numpy()[mask] for level in prediction.probabilities]
@@ -54,20 +107,7 @@ def make_records(documents: Sequence[Document], prediction: RelationPrediction) 
             score = round((1 if certain else chance) * classes[sense.split(".")[0]], 4)
             if certain or score >= prediction.threshold:
                 kept.append(index)
-                relations.append(
-                    {
-                        "arg1": link.arg1,
-                        "arg2": link.arg2,
-                        "connective": _span(document.text, link.connective) if link.connective else None,
-                        "sense": sense,
-                        "score": score,
-                        "classes": classes,
-                        "type": link.type,
-                        "arg1_span": _span(document.text, link.arg1_span),
-                        "arg2_span": _span(document.text, link.arg2_span),
-                    }
-                )
-        arguments = [_span(document.text, span) for span in structure.units]
-        records.append({"text": document.text, "arguments": arguments, "relations": relations})
+                relations.append(_relation(document.text, link, sense, score, classes))
+        records.append(_record(document.text, structure, relations))
         reported.append(kept)
     return records, reported

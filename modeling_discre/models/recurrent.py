@@ -6,7 +6,6 @@ is an LSTM of its own, and the backward one gets its sequences reversed. Long se
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -22,36 +21,37 @@ class _Plan(NamedTuple):
     cells: torch.Tensor  # [inputs]: where each input's state lies in the flattened blocks
 
 
-def _plans(lengths: np.ndarray, device: torch.device) -> tuple[_Plan, _Plan]:
-    """The forward and backward plans. Rows of like length share a block."""
-    ends = np.cumsum(lengths)
+def _plans(lengths: torch.Tensor, device: torch.device) -> tuple[_Plan, _Plan]:
+    """The forward and backward plans, worked out on the CPU. Rows of like length share a block."""
+    ends = lengths.cumsum(0)
     starts = ends - lengths
-    windows = -(-lengths // WINDOW)
-    sequence = np.repeat(np.arange(len(lengths)), windows)
-    window = np.arange(len(sequence)) - np.repeat(np.cumsum(windows) - windows, windows)
+    windows = (lengths + WINDOW - 1) // WINDOW
+    sequence = torch.repeat_interleave(windows)
+    window = torch.arange(len(sequence)) - (windows.cumsum(0) - windows)[sequence]
     kept = starts[sequence] + window * WINDOW
     first = kept - WARM_UP * (window > 0)
-    sizes = np.minimum(kept + WINDOW, ends[sequence]) - first
+    sizes = torch.minimum(kept + WINDOW, ends[sequence]) - first
 
-    order = np.argsort(-sizes, kind="stable")
-    blocks, row_cell, row_stride = [], np.empty_like(first), np.empty_like(first)
+    order = sizes.argsort(descending=True, stable=True)
+    descending = sizes[order].tolist()
+    blocks, row_cell, row_stride = [], torch.empty_like(first), torch.empty_like(first)
     done = used = 0
     most = _BLOCK_STEPS if device.type == "cpu" else _GPU_BLOCK_STEPS
     while done < len(order):
-        steps = sizes[order[done]]
-        rows = order[done : done + max(most // steps, _LEAST_ROWS)]
-        rows = rows[: max(np.count_nonzero(sizes[rows] > 0.8 * steps), _LEAST_ROWS)]
-        blocks.append(first[rows] + np.minimum(np.arange(steps)[:, None], sizes[rows] - 1))
-        row_cell[rows], row_stride[rows] = used + np.arange(len(rows)), len(rows)
-        done, used = done + len(rows), used + blocks[-1].size
+        steps = descending[done]
+        alike = sum(size > 0.8 * steps for size in descending[done : done + most // steps])
+        rows = order[done : done + max(alike, _LEAST_ROWS)]
+        blocks.append(first[rows] + torch.minimum(torch.arange(steps)[:, None], sizes[rows] - 1))
+        row_cell[rows], row_stride[rows] = torch.arange(used, used + len(rows)), len(rows)
+        done, used = done + len(rows), used + blocks[-1].numel()
 
-    position = np.arange(ends[-1])
-    row = np.repeat(np.arange(len(first)), sizes - (kept - first))
+    row = torch.repeat_interleave(sizes - (kept - first))
+    position = torch.arange(len(row))
     cells = row_cell[row] + (position - first[row]) * row_stride[row]
-    mirror = np.repeat(starts + ends - 1, lengths) - position
+    mirror = (starts + ends - 1).repeat_interleave(lengths) - position
 
-    def plan(blocks: list[np.ndarray], cells: np.ndarray) -> _Plan:
-        return _Plan([torch.from_numpy(block).to(device) for block in blocks], torch.from_numpy(cells).to(device))
+    def plan(blocks: list[torch.Tensor], cells: torch.Tensor) -> _Plan:
+        return _Plan([block.to(device) for block in blocks], cells.to(device))
 
     return plan(blocks, cells), plan([mirror[block] for block in blocks], cells[mirror])
 
@@ -89,7 +89,7 @@ class BiLSTM(nn.Module):
 
     def forward(self, inputs: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
         """[sum of lengths, input size] to [sum of lengths, 2 * hidden size]."""
-        plans = _plans(lengths.cpu().numpy(), inputs.device)
+        plans = _plans(lengths.cpu().long(), inputs.device)
         for layer, lstms in enumerate(zip(self.ahead, self.back, strict=True)):
             inputs = dropout(inputs, self.dropout, self.training and layer > 0)
             inputs = torch.cat([_run(lstm, inputs, plan) for lstm, plan in zip(lstms, plans, strict=True)], -1)

@@ -21,7 +21,7 @@ def save(folder, *parts):
 @pytest.mark.parametrize("variant", ["paper", "extras", "encoder"])
 def test_a_saved_model_gives_the_same_numbers(tmp_path, rules, variant):
     processor, settings = with_encoder() if variant == "encoder" else (rules, EXTRAS if variant == "extras" else {})
-    model = tiny_model(processor, DiscREForPreTraining, meaning_size=3, **settings)
+    model = tiny_model(processor, DiscREForPreTraining, **settings)
     folder = save(tmp_path, model, processor)
     loaded = AutoModel.from_pretrained(folder)(**AutoProcessor.from_pretrained(folder)(TEXTS))
     torch.testing.assert_close(loaded.message_embeddings, model(**processor(TEXTS)).message_embeddings)

@@ -9,7 +9,7 @@ from modeling_discre.models import recurrent
 from modeling_discre.models.layers_discre import overlap
 from modeling_discre.models.vocabulary import UNKNOWN_ID
 from tests.tiny import EXTRAS, tiny_model, with_encoder
-from training.phrases import frequent_phrases
+from training.discre.phrases import frequent_phrases
 
 TEXTS = ["I fell asleep again and I got late. If it rains, we stay in", "hello", "", "She cooked but he cleaned"]
 

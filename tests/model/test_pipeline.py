@@ -44,6 +44,9 @@ def test_the_default_pipeline():
         "connective": {"start": 18, "end": 21, "text": "cuz"},
         "sense": "Contingency.Cause.Reason",
         "score": classes["Contingency"],
+        "type": "Explicit",
+        "arg1_span": record["arguments"][0],
+        "arg2_span": record["arguments"][1],
     }
     assert tuple(classes) == CLASSES and classes["Contingency"] > 0.8
 

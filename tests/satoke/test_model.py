@@ -123,8 +123,8 @@ def test_the_pipeline_relates_adjacent_sentences_as_it_would_a_given_pair(folder
 
 @pytest.mark.parametrize(("file", "loader"), [("config.json", AutoConfig), ("processor_config.json", AutoProcessor)])
 def test_a_newer_format_is_refused(folder, file, loader):
-    (folder / file).write_text(json.dumps(json.loads((folder / file).read_text()) | {"format_version": 2}))
-    with pytest.raises(ValueError, match="format version 2"):
+    (folder / file).write_text(json.dumps(json.loads((folder / file).read_text()) | {"format_version": 99}))
+    with pytest.raises(ValueError, match="format version 99"):
         loader.from_pretrained(folder)
 
 

@@ -54,9 +54,9 @@ def test_broken_conllu_is_refused_with_its_line(text, message):
 
 def test_bad_inputs_are_named(toy_parser):
     _, processor = tiny()
-    with pytest.raises(ValueError, match="2 first arguments and 1 second"):
+    with pytest.raises(ValueError, match="2 items and text_pair 1"):
         processor(["a", "b"], ["c"])
-    with pytest.raises(ValueError, match="Text 1 is None"):
+    with pytest.raises(ValueError, match="Input 1 is None"):
         processor(["a", None])
 
 
