@@ -142,6 +142,27 @@ def write_table(folder):
     return write(folder / "mine.csv", "Arg1,Arg2,Label,Type,Connective\n" + "".join(rows))
 
 
+def _pcc_tokens(tag, *numbers):
+    return f"<{tag}s>" + "".join(f'<{tag} id="{number}"/>' for number in numbers) + f"</{tag}s>"
+
+
+_PCC_WORDS = "Weil es regnet , bleibe ich . Schön ist das nicht ."
+PCC = f"""<?xml version='1.0' encoding='UTF-8'?>
+<?relations relSet="pdtb3"?>
+<discourse>
+<tokens>{"".join(f'<token id="{number}">{word}</token>' for number, word in enumerate(_PCC_WORDS.split(), 1))}</tokens>
+<relations>
+<relation pdtb3_sense="Contingency.Cause.Reason" type="explicit">
+{_pcc_tokens("connective_token", 1)}{_pcc_tokens("int_arg_token", 2, 3)}{_pcc_tokens("ext_arg_token", 5, 6, 7)}
+</relation>
+<relation pdtb3_sense="Comparison.Concession.Arg2-as-denier" type="implicit">
+<connective_tokens><implicit_connective>aber</implicit_connective></connective_tokens>
+{_pcc_tokens("ext_arg_token", 5, 6, 7)}{_pcc_tokens("int_arg_token", 8, 9, 10, 11, 12)}
+</relation>
+</relations>
+</discourse>
+"""
+
 WRITERS = {
     "PDTB 2 pipe": write_pipe,
     "PDTB 2 CSV": write_pdtb2_csv,

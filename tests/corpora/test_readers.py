@@ -96,6 +96,33 @@ def test_pdtb3_variants(tmp_path):
     assert (relation["document"], relation["connective_head"]) == ("talk", "because")
 
 
+@pytest.mark.parametrize("folders", [("ann", "raw", "comment"), ("Ann", "Raw", "Comment")])
+def test_the_pdtb_annotators_comments_are_not_annotations(tmp_path, folders):
+    line = corpora.pdtb3_line(SAMPLES[0])
+    for folder, content in zip(folders, (line, TEXT, f"#Comments\n{line}=Is this a reason?\n"), strict=True):
+        write(tmp_path / folder / "01/talk.txt", content)
+    corpus = read_corpus(tmp_path)
+    assert ([argument_pair(relation) for relation in corpus.relations], corpus.notes) == (PAIRS[:1], {})
+
+
+def test_a_table_in_a_folder_called_comments_is_read(tmp_path):
+    corpora.write_table(tmp_path / "comments")
+    assert len(read_corpus(tmp_path).relations) == 4
+
+
+def test_a_pcc_document(tmp_path):
+    corpus = read_corpus(write(tmp_path / "maz-1.xml", corpora.PCC))
+    because, implicit = corpus.relations
+    assert corpus.texts == {"maz-1": "Weil es regnet , bleibe ich . Schön ist das nicht ."}
+    assert argument_pair(because) == ("bleibe ich .", "Weil es regnet")
+    assert (because["arg2_spans"], because["connective_head"]) == ([[5, 14]], "weil")
+    assert (implicit["relation_type"], implicit["inserted_connective"]) == ("Implicit", "aber")
+    with pytest.raises(CorpusError, match="relation 1: there is no token 99"):
+        read_corpus(write(tmp_path / "maz-1.xml", corpora.PCC.replace('token id="1"/', 'token id="99"/')))
+    with pytest.raises(CorpusError, match="not well-formed"):
+        read_corpus(write(tmp_path / "maz-1.xml", corpora.PCC[:-20]))
+
+
 def test_a_second_line_with_the_same_spans_is_a_second_sense(tmp_path):
     corpus = read_corpus(corpora.write_pdtb3(tmp_path, [SAMPLES[0], replace(SAMPLES[0], senses=["Temporal"])]))
     assert [relation["senses"] for relation in corpus.relations] == [["Contingency.Cause.Reason", "Temporal"]]
@@ -178,7 +205,6 @@ def test_tables_of_posts(tmp_path, content):
     ("content", "message"),
     [
         ("left,right\na,b\n", "needs the columns arg1, arg2 and label.*'left', 'right'"),
-        ("arg1,arg2,label\na,b,positive\n", "Nothing usable.*unknown sense 'positive'"),
         ("arg1,arg2,label\na,,Temporal\n", "an argument is empty"),
         ("arg1,arg2,label\n", "there are no rows"),
         ("", "needs the columns"),

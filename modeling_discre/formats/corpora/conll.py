@@ -22,7 +22,7 @@ def read_conll(path: Path, corpus: Corpus) -> None:
             senses = relation["Sense"]
             corpus.add(
                 str(relation["DocID"]),
-                str(relation["Type"] or UNSPECIFIED),
+                str(relation["Type"] or ("Explicit" if connective_spans else UNSPECIFIED)),  # blank in a blind test
                 arg1,
                 arg2,
                 [senses] if isinstance(senses, str) else map(str, senses),

@@ -1,19 +1,20 @@
 """DISRPT `.rels` files of any year: tab-separated, without quoting, read by column name."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from .lines import CorpusError, located, numbered_lines
+from .argument_order import arg2_first
+from .lines import ForeignLabels, located, numbered_lines
 from .schema import UNSPECIFIED, Corpus
 from .sense_names import normalize_sense
 
 GAP = "<*>"
 
 
-def read_disrpt(path: Path, corpus: Corpus) -> None:
-    """Add the file's relations to the corpus: one for each row, as the shared task counts them."""
+def disrpt_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line number, and its cells by the header's names."""
     lines = numbered_lines(path)
     names = next(lines)[1].split("\t")
-    labels: set[str] = set()
     for number, line in lines:
         with located(path, number):
             cells = line.split("\t")
@@ -22,13 +23,40 @@ def read_disrpt(path: Path, corpus: Corpus) -> None:
             row = dict(zip(names, cells, strict=True))
             if row["dir"] not in ("1<2", "1>2"):
                 raise ValueError(f"the direction is {row['dir']!r}, and must be 1<2 or 1>2")
-            units = [" ".join(row[f"unit{unit}_txt"].replace(GAP, " ").split()) for unit in (1, 2)]
-            arg1, arg2 = units if row["dir"] == "1<2" else units[::-1]
-            senses = (row.get("orig_label") or row["label"]).split(";")  # since 2025, `label` is not PDTB's
-            labels.update(senses)
-            corpus.add(row["doc"], row.get("rel_type", "").strip("_ ") or UNSPECIFIED, arg1, arg2, senses)
+            if missing := {"doc", "label"} - row.keys():
+                raise KeyError(min(missing))
+        yield number, row
+
+
+def original_labels(row: dict[str, str]) -> list[str]:
+    """The labels of the corpus that the row was converted from. Since 2025, `label` is not PDTB's."""
+    return [label.strip() for label in (row.get("orig_label") or row["label"]).split(";") if label.strip("_ ")]
+
+
+def read_disrpt(path: Path, corpus: Corpus) -> None:
+    """Add the file's relations to the corpus: one for each row, as the shared task counts them."""
+    numbered = dict(disrpt_rows(path))
+    rows = [row | {f"unit{unit}_txt": _unit(row[f"unit{unit}_txt"]) for unit in (1, 2)} for row in numbered.values()]
 
     # RST and SDRT corpora use this format too, and a few of their labels ("contrast") are PDTB's by chance.
-    unknown = sorted(label for label in labels if not normalize_sense(label))
-    if unknown and not any("." in label for label in labels.difference(unknown)):
-        raise CorpusError(f"{path} has labels that are not PDTB's, such as {unknown[0]!r}. Use a PDTB-style corpus.")
+    senses = {label: normalize_sense(label) for row in rows for label in original_labels(row)}
+    unknown = sorted(label for label, sense in senses.items() if not sense)
+    if unknown and not any("." in label for label, sense in senses.items() if sense):
+        if not corpus.own_labels:
+            raise ForeignLabels(path, unknown[0])
+        swaps = [row["dir"] == "1>2" for row in rows]  # the nucleus comes first
+    else:
+        swaps = arg2_first(rows, [[sense for name in original_labels(row) if (sense := senses[name])] for row in rows])
+
+    for number, row, swap in zip(numbered, rows, swaps, strict=True):
+        arg1, arg2 = (row[f"unit{unit}_txt"] for unit in ((2, 1) if swap else (1, 2)))
+        labels = [row["label"].strip("_ ")] if corpus.own_labels else original_labels(row)
+        with located(path, number):
+            corpus.add(row["doc"], row.get("rel_type", "").strip("_ ") or UNSPECIFIED, arg1, arg2, labels)
+
+
+def _unit(text: str) -> str:
+    """A unit without the marks of its gaps. In the Italian corpus, each piece often repeats those before it."""
+    pieces = [piece.split() for piece in text.split(GAP)]
+    repeats = len(pieces[0]) > 1 and pieces[-1][: len(pieces[0])] == pieces[0]
+    return " ".join(pieces[-1] if repeats else sum(pieces, []))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,13 @@ from ..tables import Table, as_text, open_table
 from ..tables.table import list_columns
 from .lines import CorpusError, located, parse_spans
 from .schema import DATASET_FORMAT_VERSION, DATASET_VERSION_KEY, UNSPECIFIED, ClassifiedPost, Corpus, Spans
+from .sense_names import normalize_sense
 
 # Each field, and the columns that may hold it, in order of preference.
 _LABEL = ("senses", "sense", "classes", "class", "labels", "label", "relation")
 RELATION_COLUMNS = {
-    "arg1": ("arg1", "argument1"),
-    "arg2": ("arg2", "argument2"),
+    "arg1": ("arg1", "argument1", "text1", "sentence1"),
+    "arg2": ("arg2", "argument2", "text2", "sentence2", "text_pair"),
     "label": _LABEL,
     "relation_type": ("relation_type", "rel_type", "type"),
     "document": ("document", "doc", "doc_id"),
@@ -27,36 +28,53 @@ RELATION_COLUMNS = {
     **{name: (name,) for name in ("arg1_spans", "arg2_spans", "connective_spans")},
 }
 POST_COLUMNS = {
-    "text": ("text", "tweet", "message", "post"),
+    "text": ("text", "tweet", "message", "post", "sentence", "body"),
     "label": _LABEL,
     "id": ("id", "tweet_id", "message_id"),
     "explicit": ("explicit",),
     **{name: (name,) for name in CLASSES},
 }
+_SETS = ("senses", "classes")  # columns whose cells hold any number of labels
 _YES, _NO = {"1", "1.0", "true", "yes", "y", "x"}, {"0", "0.0", "false", "no", "n", ""}
 
 
-def read_labelled_table(path: Path, corpus: Corpus) -> None:
-    """Add a table's rows to the corpus: as relations if it has arg1 and arg2, and otherwise as posts."""
-    expected = (*RELATION_COLUMNS["arg1"], *POST_COLUMNS["text"])
-    with open_table(path, expected) as table:
-        _check_version(path)
-        relation_columns, post_columns = _find(table, RELATION_COLUMNS), _find(table, POST_COLUMNS)
-        if relation_columns.keys() >= {"arg1", "arg2", "label"}:
-            add, columns = _add_relation, relation_columns
-        elif "text" in post_columns and "arg1" not in relation_columns and post_columns.keys() & {"label", *CLASSES}:
-            add, columns = _add_post, post_columns
-        else:
-            raise CorpusError(
-                f"{path} is not a PDTB 2, PDTB 3, CoNLL-2016 or DISRPT file. A table needs the columns arg1, arg2 "
-                f"and label, or text and classes; this one has {list_columns(table.columns) or 'none'}."
-            )
+def read_labelled_table(path: Path, corpus: Corpus, chosen: Mapping[str, str] | None = None) -> None:
+    """Add a table's rows to the corpus: as relations if it has arg1 and arg2, and otherwise as posts.
+
+    `chosen` names the columns of `text`, `arg1`, `arg2` or `label`, where they are not found by their usual names.
+    """
+    chosen = chosen or {}
+    with open_table(path, (*RELATION_COLUMNS["arg1"], *POST_COLUMNS["text"], *chosen.values())) as table:
+        class_names = _class_names(path)
+        columns = _columns(table, {field: table.require(name) for field, name in chosen.items()})
+        add = _add_relation if "arg1" in columns else _add_post
+        label_column = columns.get("label", "classes")
         for count, (cells, line, fault) in enumerate(table.rows(list(columns.values())), 1):
             with located(path, line or count, "line" if line else "row"):
                 if fault:
                     raise ValueError(fault)
-                add(corpus, {"document": path.stem, "id": count} | dict(zip(columns, cells, strict=True)))
+                row = {"document": path.stem, "id": count} | dict(zip(columns, cells, strict=True))
+                cell = row.get("label")
+                if label_column in class_names and isinstance(cell, int):
+                    cell = class_names[label_column][cell] if cell >= 0 else None
+                is_set = isinstance(cell, list) or label_column.strip().lower() in _SETS or not corpus.own_labels
+                add(corpus, row | {"label": _labels(cell) if is_set else _own_labels(cell), "is_set": is_set})
         corpus.notes.update(table.notes)
+
+
+def _columns(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The column of each field of a relation, or else of a post."""
+    pairs, posts = ({**_find(table, fields), **chosen} for fields in (RELATION_COLUMNS, POST_COLUMNS))
+    if "arg2" in pairs and "arg1" not in pairs and "text" in posts:  # Hugging Face's `text` and `text_pair`
+        pairs["arg1"] = posts["text"]
+    if pairs.keys() >= {"arg1", "arg2", "label"} and ("text" not in chosen or "arg2" in chosen):
+        return {field: column for field, column in pairs.items() if field != "text"}
+    if "text" in posts and ("arg1" not in pairs or "text" in chosen) and posts.keys() & {"label", *CLASSES}:
+        return posts
+    raise CorpusError(
+        f"{table.name} is not a PDTB 2, PDTB 3, CoNLL-2016, DISRPT or PCC file. A table needs the columns arg1, arg2 "
+        f"and label, or text and label; this one has {list_columns(table.columns) or 'none'}."
+    )
 
 
 def _find(table: Table, fields: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
@@ -64,23 +82,34 @@ def _find(table: Table, fields: Mapping[str, tuple[str, ...]]) -> dict[str, str]
     return {field: column for field, column in found.items() if column}
 
 
-def _check_version(path: Path) -> None:
+def _class_names(path: Path) -> dict[str, list[str]]:
+    """The names behind each numbered label column of a `datasets` Parquet file, once its version is checked."""
     with path.open("rb") as file:
         if file.read(4) != b"PAR1":
-            return
-    version = int((pq.read_schema(path).metadata or {}).get(DATASET_VERSION_KEY.encode(), 0))
+            return {}
+    metadata = pq.read_schema(path).metadata or {}
+    version = int(metadata.get(DATASET_VERSION_KEY.encode(), 0))
     if version > DATASET_FORMAT_VERSION:
         raise CorpusError(
             f"{path} has dataset format {version}, and this release reads up to {DATASET_FORMAT_VERSION}. "
             "Upgrade discre."
         )
+    features = json.loads(metadata.get(b"huggingface", b"{}")).get("info", {}).get("features", {})
+    return {name: kind["names"] for name, kind in features.items() if "_type" in kind and "names" in kind}
 
 
-def _labels(cell: Any) -> Iterator[str]:
+def _labels(cell: Any) -> list[str]:
     """The labels in a list, or in a text that separates them by ; | or a comma, as a printed list does."""
-    for item in cell if isinstance(cell, list) else re.split(r"[;|,]", as_text(cell) or ""):
-        if label := (as_text(item) or "").strip(" []'\""):
-            yield label
+    items = cell if isinstance(cell, list) else re.split(r"[;|,]", as_text(cell) or "")
+    return [label for item in items if (label := (as_text(item) or "").strip(" []'\""))]
+
+
+def _own_labels(cell: Any) -> list[str]:
+    """A user's label may hold any character, so a cell is one label unless it lists PDTB senses."""
+    if len(several := _labels(cell)) > 1 and all(map(normalize_sense, several)):
+        return several
+    whole = isinstance(cell, float) and cell.is_integer()  # a column of numbers with a gap is read as decimals
+    return [label] if (label := (as_text(int(cell) if whole else cell) or "").strip()) else []
 
 
 def _spans(cell: Any) -> Spans:
@@ -102,7 +131,7 @@ def _add_relation(corpus: Corpus, row: dict[str, Any]) -> None:
         kind or UNSPECIFIED,
         text("arg1"),
         text("arg2"),
-        _labels(row["label"]),
+        row["label"],
         arg1_spans=_spans(row.get("arg1_spans")),
         arg2_spans=_spans(row.get("arg2_spans")),
         connective=connective,
@@ -112,18 +141,20 @@ def _add_relation(corpus: Corpus, row: dict[str, Any]) -> None:
 
 
 def _add_post(corpus: Corpus, row: dict[str, Any]) -> None:
-    labels = [label for label in _labels(row.get("label")) if label.lower() not in ("none", "norel")]
+    labels = [label for label in row["label"] if not row["is_set"] or label.lower() not in ("none", "norel")]
     for name in CLASSES:
         mark = (as_text(row.get(name)) or "").strip().lower()
         if mark not in _YES | _NO:
             raise ValueError(f"the column {name} holds {mark!r}, and must hold 1 or 0")
         labels += [name] * (mark in _YES)
-    classes = sorted({sense.split(".")[0] for sense in corpus.known_senses(labels)})
+    classes = sorted(set(labels) if corpus.own_labels else {s.split(".")[0] for s in corpus.known_senses(labels)})
     text, explicit = as_text(row["text"]) or "", row.get("explicit")
     if not text.strip():
         corpus.notes["posts left out: their text is empty"] += 1
     elif labels and not classes:
         corpus.notes["posts left out: no known class"] += 1
+    elif not labels and not row["is_set"]:
+        corpus.notes["posts left out: no label"] += 1
     else:
         listed = isinstance(explicit, list) and all(isinstance(c, dict) and "connective" in c for c in explicit)
         corpus.posts.append(

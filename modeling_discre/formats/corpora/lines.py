@@ -12,6 +12,16 @@ class CorpusError(ValueError):
     """A corpus file that cannot be read as its format requires."""
 
 
+class ForeignLabels(CorpusError):
+    """A corpus whose labels were read as PDTB senses, and are something else."""
+
+    def __init__(self, path: object, example: str) -> None:
+        super().__init__(
+            f"{path} has labels that are not PDTB's, such as {example!r}. Use a PDTB-style corpus, or a model that "
+            "`discre train` fitted to these labels."
+        )
+
+
 @contextmanager
 def located(path: Path, number: int, unit: str = "line") -> Iterator[None]:
     """Give any complaint about a line its file and number."""

@@ -16,8 +16,8 @@ def find_raw_text(path: Path) -> Path:
     path = path.absolute()
     for folder in path.parents[:3]:
         below = path.relative_to(folder)
-        for name in (below, below.with_name(below.stem), below.with_name(f"{below.stem}.txt")):
-            raw = folder.parent / "raw" / name
+        names = (below, below.with_name(below.stem), below.with_name(f"{below.stem}.txt"))
+        for raw in (folder.parent / sibling / name for sibling in ("raw", "Raw") for name in names):
             if raw.is_file() and raw != path:
                 return raw
     raise CorpusError(
@@ -30,9 +30,10 @@ def read_pdtb3(path: Path, corpus: Corpus, raw_path: Path | None = None) -> None
     """Add a document's relations to the corpus."""
     raw_path = raw_path or find_raw_text(path)
     raw = read_text(raw_path)
-    if is_masked(raw):
+    if is_masked(raw) and not corpus.every_row:
         corpus.notes["documents left out: their text is masked"] += 1
         return
+    document = corpus.add_text(path.name.removesuffix(".txt"), raw)
 
     def text_of(spans: Spans) -> str:
         if any(end > len(raw) for _, end in spans):
@@ -72,4 +73,4 @@ def read_pdtb3(path: Path, corpus: Corpus, raw_path: Path | None = None) -> None
             )
     for number, relation in relations.values():
         with located(path, number):
-            corpus.add(path.name.removesuffix(".txt"), **relation)
+            corpus.add(document, **relation)

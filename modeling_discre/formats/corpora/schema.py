@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypedDict
 
 from .sense_names import normalize_sense
@@ -15,6 +16,7 @@ DATASET_RECORD = "discre_dataset.json"  # marks a built dataset's folder, and sa
 UNSPECIFIED = "Unspecified"  # the corpus does not say whether the relation has a connective
 SENSELESS_TYPES = ("EntRel", "NoRel", "Hypophora")
 RELATION_TYPES = ("Explicit", "Implicit", "AltLex", "AltLexC", *SENSELESS_TYPES, UNSPECIFIED)
+SCORED_TYPES = ("Explicit", "Implicit", UNSPECIFIED)
 _TYPE_NAMES = {name.lower(): name for name in RELATION_TYPES}
 
 Spans = list[list[int]]  # [start, end] in characters of the document, in text order; the end is exclusive
@@ -33,11 +35,11 @@ class Relation(TypedDict):
     connective_spans: Spans
     connective_head: str | None  # without modifiers; None for an implicit relation
     inserted_connective: str | None  # an implicit relation's: it gives the sense away, so no model may read it
-    senses: list[str]
+    senses: list[str]  # or the corpus's own labels
 
 
 class ClassifiedPost(TypedDict):
-    """A whole post with the classes of its relations, as the DiscRE paper labels tweets."""
+    """A whole post with the classes of its relations, as the DiscRE paper labels tweets, or with its own labels."""
 
     id: str
     text: str
@@ -56,6 +58,17 @@ class Corpus:
     relations: list[Relation] = field(default_factory=list)
     posts: list[ClassifiedPost] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
+    own_labels: bool = False  # labels are kept as they were written, and are not taken for PDTB senses
+    every_row: bool = False  # a relation is kept even if it is masked, empty or unlabelled
+    files: list[Path] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)  # the documents by name, where the format holds them
+    written_labels: Counter[str] = field(default_factory=Counter)  # how often each label was met, known or not
+
+    def add_text(self, name: str, text: str) -> str:
+        """Keep a document's text. Returns its name, which is changed if another text has it."""
+        while self.texts.setdefault(name, text) != text:
+            name += "'"
+        return name
 
     def add(
         self,
@@ -75,25 +88,28 @@ class Corpus:
 
         An implicit relation's `head` or `connective` is filed as its inserted connective.
         """
-        kind = _TYPE_NAMES.get(relation_type.strip().lower())
+        kind = _TYPE_NAMES.get(relation_type.strip().lower(), UNSPECIFIED if self.own_labels else None)
         if kind is None:
             raise ValueError(f"{relation_type!r} is not a relation type ({', '.join(RELATION_TYPES)})")
-        if is_masked(f"{arg1} {arg2}"):
-            self.notes["relations left out: their text is masked"] += 1
-            return
-        if not arg1.strip() or not arg2.strip():
-            self.notes["relations left out: an argument is empty"] += 1
+        if (fault := text_fault(arg1, arg2)) and not self.every_row:
+            self.notes[f"relations left out: {fault}"] += 1
             return
 
         names = [name.strip() for name in senses if name.strip()]
-        labelled_as = _TYPE_NAMES.get(names[0].lower()) if len(names) == 1 else None
-        if labelled_as in SENSELESS_TYPES and labelled_as != kind:
-            self.notes[f"{kind} relations read as {labelled_as}, which is their label"] += 1
-            kind = labelled_as
-        known = [] if kind in SENSELESS_TYPES else self.known_senses(names)
-        if not known and kind not in SENSELESS_TYPES:
-            self.notes["relations left out: no known sense"] += 1
-            return
+        if self.own_labels:
+            known = list(dict.fromkeys(names))
+            if not known and not self.every_row:
+                self.notes["relations left out: no label"] += 1
+                return
+        else:
+            labelled_as = _TYPE_NAMES.get(names[0].lower()) if len(names) == 1 else None
+            if labelled_as in SENSELESS_TYPES and labelled_as != kind:
+                self.notes[f"{kind} relations read as {labelled_as}, which is their label"] += 1
+                kind = labelled_as
+            known = [] if kind in SENSELESS_TYPES else self.known_senses(names)
+            if not known and kind not in SENSELESS_TYPES:
+                self.notes["relations left out: no known sense"] += 1
+                return
 
         connective, head = (text if text and text.strip("_ ") else None for text in (connective, head))
         in_text = kind != "Implicit" and kind not in SENSELESS_TYPES
@@ -116,6 +132,7 @@ class Corpus:
     def known_senses(self, names: list[str]) -> list[str]:
         """The standard spelling of each name, once. Unknown names are counted."""
         known = []
+        self.written_labels.update(names)
         for name in names:
             sense = normalize_sense(name)
             if sense is None:
@@ -128,6 +145,13 @@ class Corpus:
 def is_masked(text: str) -> bool:
     """Whether a text's words were replaced by underscores, as corpora do with text they may not publish."""
     return "_" in text and not text.replace("_", "").strip()
+
+
+def text_fault(arg1: str, arg2: str) -> str | None:
+    """Why a model can't read these arguments, if it can't."""
+    if is_masked(f"{arg1} {arg2}"):
+        return "their text is masked"
+    return None if arg1.strip() and arg2.strip() else "an argument is empty"
 
 
 def argument_pair(relation: Mapping[str, Any]) -> tuple[str, str]:

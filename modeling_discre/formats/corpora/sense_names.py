@@ -22,6 +22,13 @@ _RESPELLINGS = {
     "arg2asexcept": "arg2asexcpt",
 }
 
+# Paths that PDTB 3's own files and the Italian LUNA corpus give to senses of the hierarchy.
+_OTHER_PATHS = {
+    "Contingency.Negative-cause": "Contingency.Cause.NegResult",
+    "Contingency.Negative-cause.NegResult": "Contingency.Cause.NegResult",
+    "Contingency.Goal": "Contingency.Purpose",
+}
+
 # A sense that is in neither table, nor in the other hierarchy, maps as its parent does.
 _TO_PDTB3 = {
     "Comparison.Concession.Contra-expectation": "Comparison.Concession.Arg2-as-denier",
@@ -73,7 +80,8 @@ def _spellings() -> dict[tuple[str, ...], str]:
     senses = _SENSES["pdtb2"] | _SENSES["pdtb3"]
     endings = [(key[start:], sense) for sense in senses for key in [_key(sense)] for start in range(len(key))]
     uses = Counter(ending for ending, _ in endings)
-    return {ending: sense for ending, sense in endings if uses[ending] == 1}
+    others = {_key(path): sense for path, sense in _OTHER_PATHS.items()}
+    return {ending: sense for ending, sense in endings if uses[ending] == 1} | others
 
 
 def normalize_sense(name: str) -> str | None:

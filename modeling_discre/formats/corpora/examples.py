@@ -1,0 +1,64 @@
+"""Labelled inputs for a classifier, from a table with the user's own labels or from any corpus."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...models.documents import Text
+from .lines import CorpusError, ForeignLabels
+from .recognition import TABLE, corpus_files, read_corpus
+from .schema import SCORED_TYPES, argument_pair
+from .sense_names import normalize_sense
+
+
+@dataclass
+class Examples:
+    """Texts or pairs of arguments, each with its labels."""
+
+    inputs: list[Text]
+    labels: list[list[str]]  # several on a row are alternatives, any of which is right, unless `multilabel`
+    documents: list[str | None]  # None where the file names none
+    multilabel: bool  # a text has a set of labels, which may be empty
+    senses: bool  # all labels are PDTB senses, in their standard spelling
+    notes: Counter[str]  # what was left out, by reason
+
+
+def read_examples(
+    *paths: str | os.PathLike, split: str = "train", columns: Mapping[str, str] | None = None
+) -> Examples:
+    """Read labelled texts or pairs. A table's labels stay as they were written, and a PDTB corpus gives its senses.
+
+    `split` and `columns` are as for `read_corpus`.
+
+    >>> read_examples("claims.csv", columns={"label": "stance"}).labels[0]
+    ['supports']
+    """
+    tables = TABLE in corpus_files(*paths, split=split).values()
+    try:
+        corpus = read_corpus(*paths, own_labels=tables or None, split=split, columns=columns)
+    except ForeignLabels:
+        corpus = read_corpus(*paths, own_labels=True, split=split)
+    labels = [post["classes"] for post in corpus.posts] or [relation["senses"] for relation in corpus.relations]
+    senses = all(normalize_sense(label) == label for row in labels for label in row)
+    if corpus.posts:
+        texts: list[Text] = [post["text"] for post in corpus.posts]
+        return Examples(texts, labels, [None] * len(texts), any(len(row) != 1 for row in labels), senses, corpus.notes)
+
+    relations = []
+    for relation in corpus.relations:
+        if senses and relation["relation_type"] not in SCORED_TYPES:
+            corpus.notes[f"relations left out: of type {relation['relation_type']}"] += 1
+        else:
+            relations.append(relation)
+    if not relations:
+        raise CorpusError(f"There is no Explicit or Implicit relation in {', '.join(map(str, paths))}.")
+    several = len({relation["document"] for relation in relations}) > 1
+    return Examples(
+        [argument_pair(relation) for relation in relations],
+        [relation["senses"] for relation in relations],
+        [relation["document"] if several else None for relation in relations],
+        False,
+        senses,
+        corpus.notes,
+    )
