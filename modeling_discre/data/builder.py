@@ -67,6 +67,7 @@ class Builder(datasets.GeneratorBasedBuilder):
     LICENCE: ClassVar[str]  # as the Hub names it
     LIMITS: ClassVar[str]
     CONFIGURATIONS: ClassVar[dict[str, Configuration]]  # the first is the default
+    LANGUAGE: ClassVar[str] = "en"
     CREDIT: ClassVar[str] = ""  # for what is not in the table of sources
 
     def __init__(self, config_name: str | None = None, **options: Any) -> None:

@@ -16,12 +16,19 @@ BUILDERS = {
     "twitter_relations": "TwitterRelations",
     "gdtb": "Gdtb",
     "pdtb": "Pdtb",
+    "discogem": "Discogem",
+    "because": "Because",
+    "pcc": "Pcc",
+    "luna": "Luna",
+    "crpc": "Crpc",
     "causal_explanations": "CausalExplanations",
     "counterfactuals": "Counterfactuals",
     "dissonance": "Dissonance",
+    "goemotions": "Goemotions",
     "posts": "Posts",
     "posteriors": "Posteriors",
 }
+_MODULES = {"luna": "disrpt_corpora", "crpc": "disrpt_corpora"}  # any other is in the module of its own name
 
 
 def builder_class(name: str) -> type[Builder]:
@@ -29,7 +36,7 @@ def builder_class(name: str) -> type[Builder]:
     refuse_withdrawn(name)
     if name not in BUILDERS:
         raise ValueError(f"Unknown dataset {name!r}. The datasets are: {', '.join(BUILDERS)}.")
-    return getattr(import_module(f"{__package__}.{name}"), BUILDERS[name])
+    return getattr(import_module(f"{__package__}.{_MODULES.get(name, name)}"), BUILDERS[name])
 
 
 def load_dataset(

@@ -85,7 +85,7 @@ class Pdtb(Builder):
         labels, kinds = self.options["labels"], self._relation_types()
         if labels not in LABEL_SETS:
             raise ValueError(f"There is no label set {labels!r}. Choose one of: {', '.join(LABEL_SETS)}.")
-        corpus = read_corpus(self.options["data"])
+        corpus = read_corpus(self.options["data"], own_labels=False)
         notes.update(corpus.notes)
         sections = SETTINGS[self.config_name].sections()
         split_of = {section: split for split, (first, last) in sections.items() for section in range(first, last + 1)}

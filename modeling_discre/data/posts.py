@@ -74,13 +74,10 @@ class Posts(Builder):
 
     def read(self, notes: Counter[str]) -> Splits:
         held_out = set(map(copy_key, evaluation_texts()))
-        flagged = {json.loads(line)["sha1"] for line in EXCLUDED.read_text(encoding="utf-8").splitlines()}
+        flagged = flagged_hashes()
         pool: dict[str, Post] = {}
         for source, file in pool_files():
-            for number, line in enumerate(_lines(source, file), 1):
-                if not line.strip():
-                    continue
-                post = _post(source, file, number, line)
+            for post, _ in file_posts(source, file):
                 key = copy_key(post.text)
                 if "\ufffd" in post.text:
                     notes["posts left out: bytes that are not UTF-8"] += 1
@@ -105,6 +102,18 @@ def read_posts() -> list[Post]:
     """The cleaned, English, deduplicated training pool. No evaluation text is in it."""
     columns = load_dataset("posts")["train"].to_dict()
     return [Post(*fields) for fields in zip(*(columns[name] for name in Post._fields), strict=True)]
+
+
+def file_posts(source: str, file: str) -> Iterator[tuple[Post, bytes]]:
+    """Each post of one of the pool's files, and the line that it was read from."""
+    for number, line in enumerate(_lines(source, file), 1):
+        if line.strip():
+            yield _post(source, file, number, line), line
+
+
+def flagged_hashes() -> set[str]:
+    """The `sha1` of each post that was flagged as abusive."""
+    return {json.loads(line)["sha1"] for line in EXCLUDED.read_text(encoding="utf-8").splitlines()}
 
 
 def resolve(source: str, file: str, line: int, sha1: str) -> str:

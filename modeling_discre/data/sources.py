@@ -148,6 +148,27 @@ SOURCES = {
         "OpenStax, Rice University",
         "CC BY 4.0",
     ),
+    "pcc": Source(
+        "Potsdam Commentary Corpus 2.2",
+        "PeterBourgonje/pcc2.2",
+        "8fdbe67ead5d33886f913f2416ba3f56ed6069e5",
+        "Bourgonje and Stede 2020; Stede 2004",
+        "CC BY-NC-SA 4.0",
+    ),
+    "luna": Source(
+        "LUNA discourse data, as DISRPT 2025 files",
+        "disrpt/sharedtask2025",
+        "30efe3716d6ff31ef583ab0103caccffba78286c",
+        "Tonelli et al. 2010; Riccardi et al. 2016; the DISRPT organisers",
+        "the LUNA corpus's own terms",
+    ),
+    "crpc": Source(
+        "CRPC Discourse Bank, as DISRPT 2025 files",
+        "disrpt/sharedtask2025",
+        "30efe3716d6ff31ef583ab0103caccffba78286c",
+        "Mendes and Lejeune 2022; the DISRPT organisers",
+        "CC BY-NC-ND 4.0",
+    ),
 }
 # Sources that older datasets and checkpoints name, and why each may no longer be fetched or uploaded.
 WITHDRAWN = {"wnut17": "the raw posts of WNUT 2017 were never moderated, and some are abusive"}

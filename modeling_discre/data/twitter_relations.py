@@ -149,7 +149,7 @@ class TwitterRelations(Builder):
             return posteriors.connective_counts()
         if source == "gdtb":
             return posteriors.corpus_counts(load_dataset("gdtb")["train"])
-        corpus = read_corpus(source)
+        corpus = read_corpus(source, own_labels=False)
         notes.update({f"in the corpus of the posteriors, {note}": count for note, count in corpus.notes.items()})
         counts = posteriors.corpus_counts(corpus.relations)
         if not counts:
@@ -187,7 +187,7 @@ def _training_row(name: str, post: labelled_posts.SegmentedPost) -> dict[str, An
 
 
 def _own_table(path: str, notes: Counter[str]) -> list[dict[str, Any]]:
-    corpus = read_corpus(path)
+    corpus = read_corpus(path, own_labels=False)
     if not corpus.posts:
         raise ValueError(f"{path} holds pairs of arguments. Give a table with a row per post: text and classes.")
     notes.update(corpus.notes)

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 from dataclasses import replace
@@ -5,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 import modeling_discre
-from modeling_discre.data import load_dataset, posteriors, posts, twitter_relations
+from modeling_discre.data import discogem, goemotions, load_dataset, posteriors, posts, twitter_relations
 from modeling_discre.data.builder import RELATION_FEATURES
 from modeling_discre.data.post_filters import copy_key, is_sexual_spam
 from modeling_discre.formats.corpora import Relation, argument_pair, read_corpus
-from tests.sample_corpora import SAMPLES, write, write_pdtb3, write_pipe
+from tests.sample_corpora import PCC, SAMPLES, write, write_pdtb3, write_pipe
 
 
 def test_the_features_are_the_readers_schema():
@@ -45,6 +46,54 @@ def test_the_tasks(invented):
     assert counterfactuals.features["label"].int2str(counterfactuals[0]["label"]) == "counterfactual"
     dissonance = load_dataset("dissonance")["test"]
     assert (dissonance[0]["text"], list(dissonance["label"])) == (invented.held_out["dissonance"], [1, 0])
+
+
+def test_discogem(invented):
+    header = "\ufeffRelation,Datasource,Itemid,SemClass,Arg1_RawText,Arg2_RawText\n"
+    rows = 'implicit ,novel,a,result," It rained, a lot.",We left.\nimplicit ,novel,b,differentcon,Yes.,No.\n'
+    invented.pin("discogem", discogem.RELATIONS, header + rows)
+    invented.pin("discogem", discogem.SPLITS, "\ufeffitemid,split\nb,dev\na,dev\n")
+    (row,) = load_dataset("discogem")["validation"]
+    assert (argument_pair(row), row["senses"]) == (("It rained, a lot.", "We left."), ["Contingency.Cause.Result"])
+
+
+def test_because(invented):
+    entries = [
+        "T1\tMotivation 8 15\tbecause",
+        "T2\tArgument 16 18;19 25\tit rained",
+        "T3\tNonCausal 0 2\tWe",
+        "E1\tMotivation:T1 Cause:T2",
+        "E2\tNonCausal:T3 Arg0:T2",
+        "A1\tDegree E1 Facilitate",
+        "A2\tTemporal E1",
+    ]
+    invented.pin("because", "MASC/wsj_0120.txt", "We left because it\nrained")
+    invented.pin("because", "MASC/wsj_0120.ann", "\n".join(entries))
+    (document,) = load_dataset("because")["test"]
+    assert document["relations"] == [
+        {"signal": "because", "signal_spans": [[8, 15]], "cause": "it\nrained", "cause_spans": [[16, 25]]}
+        | {"effect": None, "effect_spans": [], "kind": "Motivation", "degree": "Facilitate"}
+    ]
+
+
+def test_pcc_is_split_by_document(invented):
+    for number in range(4):
+        invented.pin("pcc", f"connectives/maz-{number}.xml", PCC)
+    names = {split: list(rows["document"]) for split, rows in load_dataset("pcc", "documents").items()}
+    assert names == {"train": ["maz-0", "maz-2"], "validation": ["maz-1"], "test": ["maz-3"]}
+    assert list(load_dataset("pcc")["test"]["document"]) == ["maz-3"] * 2
+
+
+def test_goemotions(invented, monkeypatch, tmp_path):
+    invented.pin("goemotions", goemotions.EMOTIONS, "anger\njoy\n")
+    for file in goemotions.FILES.values():
+        invented.pin("goemotions", file, '"A ""fine"" day"\t1\tx1\nHm\t0,1\tx2\nFlagged\t0\tx3\n')
+    pointer = {"sha1": hashlib.sha1(b"Flagged\t0\tx3").hexdigest()[:8]}
+    monkeypatch.setattr(posts, "EXCLUDED", write(tmp_path / "flagged.jsonl", json.dumps(pointer)))
+    assert load_dataset("goemotions")["test"].to_list() == [
+        {"id": "x1", "text": 'A "fine" day', "emotions": ["joy"], "emotion": "joy"},
+        {"id": "x2", "text": "Hm", "emotions": ["anger", "joy"], "emotion": None},
+    ]
 
 
 def test_the_pool_is_english_without_duplicates_or_evaluation_texts(invented, caplog):

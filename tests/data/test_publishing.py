@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from dataset_scripts.__main__ import app
 from modeling_discre.data import load_dataset
-from modeling_discre.formats.corpora import CorpusError, read_corpus
+from modeling_discre.formats.corpora import CorpusError, document_texts, read_corpus, read_examples
 from tests.sample_corpora import write, write_pipe
 
 OPEN_ELSEWHERE = """
@@ -146,6 +146,17 @@ def test_a_part_of_pdtb_builds_the_splits_that_it_has_sections_for(cache, tmp_pa
 
 def test_an_option_that_nothing_takes_is_an_error(invented, tmp_path):
     assert "no option 'labels'" in run("gdtb", "-o", tmp_path / "out", "--labels", "types").stderr
+
+
+def test_a_built_folder_gives_its_documents_and_its_other_splits(invented, tmp_path):
+    run("gdtb", "-o", tmp_path / "out", "--config", "relations")
+    with pytest.raises(CorpusError, match="build its `documents` configuration"):
+        document_texts(read_corpus(tmp_path / "out"))
+    run("gdtb", "-o", tmp_path / "out", "--config", "documents")
+    assert document_texts(read_corpus(tmp_path / "out", split="validation")) == {"GUM_news_b": "I ca n't go . It rains"}
+    assert read_examples(tmp_path / "out").labels == [["Contingency.Cause.Reason"]]
+    run("dissonance", "-o", tmp_path / "task")
+    assert read_examples(tmp_path / "task").labels == [["dissonance"], ["other"]]
 
 
 def test_a_built_folder_reads_back_as_a_corpus_unless_it_is_newer(invented, tmp_path):

@@ -48,6 +48,47 @@ def test_disrpt_repeats_gdtb():
     assert implicit(corpus.relations) == implicit(load_dataset("gdtb")["test"])
 
 
+@pytest.mark.parametrize("part", ["dev", "test"])
+def test_disrpts_arguments_are_in_gdtbs_order(part):
+    def letters(text):
+        return re.sub(r"\W", "", text)
+
+    gold = load_dataset("gdtb")[{"dev": "validation"}.get(part, part)]
+    pairs = {tuple(map(letters, argument_pair(row))) for row in gold}
+    relations = read_corpus(fetch("disrpt", f"data/eng.pdtb.gum/eng.pdtb.gum_{part}.rels")).relations
+    found = [tuple(map(letters, argument_pair(row))) for row in relations]
+    assert sum(pair in pairs for pair in found) > 1400
+    assert sum(pair not in pairs and pair[::-1] in pairs for pair in found) < 15
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("discogem", [4563, 650, 1286]),
+        ("because", [10, 5]),
+        ("luna", [188, 352]),
+        ("crpc", [1285, 1248]),
+    ],
+)
+def test_other_corpora(name, rows):
+    assert list(load_dataset(name).num_rows.values()) == rows
+
+
+def test_because():
+    train, test = (
+        [(row["text"], r) for row in split for r in row["relations"]] for split in load_dataset("because").values()
+    )
+    assert (len(train), len(test)) == (361, 193)
+    assert Counter(r["kind"] for _, r in train + test) == {"Consequence": 327, "Motivation": 149, "Purpose": 78}
+    assert Counter(r["signal"].lower() for _, r in train + test)["because"] > 30
+
+
+def test_pcc():
+    assert load_dataset("pcc", "documents").num_rows == {"train": 88, "validation": 44, "test": 44}
+    kinds = Counter(kind for split in load_dataset("pcc").values() for kind in split["relation_type"])
+    assert (kinds["Explicit"], kinds["Implicit"]) == (1112, 905)  # 11 more are commented out in the files
+
+
 def test_posteriors():
     rows = load_dataset("posteriors")["train"]
     assert (len(rows), sum(rows["relations"])) == (100, 18_459)
