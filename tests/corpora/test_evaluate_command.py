@@ -1,5 +1,6 @@
 import json
 import os
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -8,7 +9,7 @@ from discre_cli.main import main
 from modeling_discre import load_parser
 from modeling_discre.evaluation import score_parser
 from modeling_discre.formats.corpora import read_corpus
-from tests.sample_corpora import PAIRS, SAMPLES, WRITERS, write, write_pipe
+from tests.sample_corpora import PAIRS, TEXT, WRITERS, write, write_conll, write_disrpt, write_pipe
 
 
 @pytest.fixture(scope="module")
@@ -26,17 +27,138 @@ def evaluate(capsys):
     return run
 
 
+class StandIn:
+    """Gives each input the answer that the test chose for it."""
+
+    model = SimpleNamespace(name_or_path="stand-in")
+    label_unit, multi_label = "pair", False
+
+    def __init__(self, answers, labels=None):
+        self.answers, self.labels = answers, labels
+
+    def __call__(self, inputs):
+        answers = [self.answers[item] for item in inputs]
+        return [{"labels": [a], "relations": [{"sense": a, "classes": {a.split(".")[0]: 1.0}}]} for a in answers]
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    return lambda *arguments: monkeypatch.setattr("modeling_discre.load_parser", lambda *_: StandIn(*arguments))
+
+
+# Right, wrong, right by the second gold sense, and of the right class only.
+SENSES = [
+    "Contingency.Cause.Reason",
+    "Temporal.Synchronous",
+    "Expansion.Conjunction",
+    "Contingency.Purpose.Arg2-as-goal",
+]
+
+
 @pytest.mark.parametrize("name", WRITERS)
-def test_json_scores_in_every_format(evaluate, parser, tmp_path, name):
+def test_json_scores_in_every_format(evaluate, answer, tmp_path, name):
     WRITERS[name](tmp_path)
+    answer(dict(zip(PAIRS, SENSES, strict=True)))
     code, out, _ = evaluate(tmp_path, "--json")
     scores = json.loads(out)
-    classes = [record["relations"][0]["sense"].split(".")[0] for record in parser(PAIRS)]
-    hits = [any(s.startswith(name) for s in sample.senses) for name, sample in zip(classes, SAMPLES, strict=False)]
     assert (code, scores["relations"], scores["corpus_format"]) == (0, 4, name)
-    assert scores["level1"]["accuracy"] == sum(hits) / 4
-    assert 0 < scores["level1"]["macro_f1"] <= 1
-    assert (scores["explicit"]["relations"], scores["implicit"]["relations"]) == (3, 1)
+    assert (scores["level1"]["accuracy"], scores["level2"]["accuracy"]) == (3 / 4, 2 / 4)
+    assert scores["level1"]["macro_f1"] == pytest.approx((1 + 0 + 1) / 3)  # Contingency, Comparison, Expansion
+    assert (scores["explicit"]["level1"]["accuracy"], scores["implicit"]["level1"]["accuracy"]) == (2 / 3, 1)
+
+
+def test_a_classifier_is_scored_on_its_own_labels(evaluate, answer, tmp_path):
+    table = write(tmp_path / "mine.csv", "arg1,arg2,stance\na,b,supports\nc,d,attacks\ne,f,attacks\ng,h,contrast\n")
+    found = {("a", "b"): "supports", ("c", "d"): "supports", ("e", "f"): "attacks", ("g", "h"): "attacks"}
+    answer(found, ["attacks", "supports"])
+    scores = json.loads(evaluate(table, "--label-column", "stance", "--json")[1])
+    assert (scores["examples"], scores["accuracy"], scores["majority_accuracy"]) == (4, 0.5, 0.5)
+    assert scores["macro_f1"] == pytest.approx((2 / 3 + 1 / 2 + 0) / 3)
+    assert scores["notes"] == {"label that the model lacks: 'contrast'": 1}
+    assert "supports" in evaluate(table, "--label-column", "stance")[1]
+    assert "such as 'a', are none of the model's" in evaluate(table, "--label-column", "arg1")[2]
+    assert "labels pairs of arguments" in evaluate(write(table, "text,label\nhello,supports\n"))[2]
+    assert "labels of its own" in evaluate(table, "--end-to-end")[2]
+
+
+def test_own_labels_with_a_model_of_senses_get_a_message(evaluate, answer, tmp_path):
+    answer({})
+    code, _, err = evaluate(write(tmp_path / "mine.csv", "arg1,arg2,label\na,b,supports\n"))
+    assert code == 1 and "'supports'" in err and "discre train" in err
+
+
+@pytest.mark.parametrize(
+    ("gold", "expected"),
+    [
+        (["causal", "contrast", "causal", "condition"], ["causal", "temporal", "conjunction", "causal"]),
+        (
+            ["contingency.cause", "comparison.contrast", "contingency.cause", "contingency.condition"],
+            ["contingency.cause", "temporal.synchronous", "expansion.conjunction", "contingency.cause"],
+        ),
+    ],
+)
+def test_disrpt_predictions_have_every_row_in_the_files_own_labels(evaluate, answer, tmp_path, gold, expected):
+    header, *rows = (line.split("\t") for line in write_disrpt(tmp_path).read_text().splitlines())
+    rows = [[*row[:-1], label] for row, label in zip(rows, gold, strict=True)]
+    rows.insert(1, [*rows[0][:3], "___ _", "__", *rows[0][5:]])
+    source = write(tmp_path / "sample.rels", "".join("\t".join(row) + "\n" for row in (header, *rows)))
+    answer(dict(zip(PAIRS, SENSES, strict=True)))
+    code, _, err = evaluate(source, "--predictions", tmp_path / "out.rels")
+    assert code == 0 and "rows without text, predicted as Expansion.Conjunction (1)" in err
+    names, *written = (line.split("\t") for line in (tmp_path / "out.rels").read_text().splitlines())
+    assert (names, [row[:-2] for row in written]) == (header, [row[:-2] for row in rows])
+    assert [row[-1] for row in written] == [expected[0], expected[2], *expected[1:]]
+    assert written[2][-2] == "temporal.synchronous"
+
+
+@pytest.mark.parametrize("blind", [False, True])
+def test_conll_predictions_are_valid_system_output(evaluate, answer, tmp_path, blind):
+    rows = [json.loads(line) for line in write_conll(tmp_path).read_text().splitlines()]
+    rows[0]["Arg1"]["TokenList"] = [[0, 3, 7, 0, 0], [4, 8, 8, 0, 1]]
+    rows = [row | {"Sense": [], "Type": ""} if blind else row for row in rows]
+    source = write(tmp_path / "relations.json", "\n".join(map(json.dumps, rows)))
+    entity = {("they will reopen", "The street is old"): "Expansion.Level-of-detail.Arg2-as-detail"}
+    answer(dict(zip(PAIRS, SENSES, strict=True)) | entity)
+    assert evaluate(source, "--predictions", tmp_path / "output.json")[0] == 0
+    written = [json.loads(line) for line in (tmp_path / "output.json").read_text().splitlines()]
+    assert [(row["ID"], row["Type"], *row["Sense"]) for row in written] == [
+        (0, "Explicit", "Contingency.Cause.Reason"),
+        (1, "Explicit", "Temporal.Synchrony"),
+        (2, "Implicit", "Expansion.Conjunction"),
+        (3, "Explicit", "Contingency.Cause.Result"),
+        (4, "Implicit" if blind else "EntRel", "Expansion.Restatement"),
+    ]
+    assert (written[0]["Arg1"]["TokenList"], written[2]["Connective"]["RawText"]) == ([7, 8], "")
+
+
+def test_predictions_that_cannot_be_written_are_refused_first(evaluate, answer, tmp_path):
+    answer({})
+    source = write_disrpt(tmp_path)
+    before = source.read_bytes()
+    assert "would replace the corpus" in evaluate(source, "--predictions", source)[2]
+    assert "a folder that exists" in evaluate(source, "--predictions", tmp_path / "absent/out.rels")[2]
+    assert "another format (PDTB 2 pipe)" in evaluate(write_pipe(tmp_path), "--predictions", tmp_path / "out")[2]
+    assert source.read_bytes() == before
+
+
+def test_end_to_end_gives_the_same_scores_in_every_format_with_offsets(evaluate, tmp_path):
+    scores = []
+    for name in ("PDTB 3", "PDTB 2 pipe", "PDTB 2 CSV", "CoNLL-2016"):
+        file = WRITERS[name](tmp_path / name)
+        write(tmp_path / name / "raw/23/wsj_2301", TEXT)
+        scores.append(json.loads(evaluate(file, "--end-to-end", "--json")[1]) | {"corpus_format": None})
+    assert scores[1:] == scores[:1] * 3
+    assert (scores[0]["explicit"]["support"], scores[0]["implicit"]["support"]) == (3, 1)
+    assert scores[0]["explicit"]["recall"] >= 1 / 3  # "The café closed because rents rose."
+    assert "CoNLL-2016 exact spans" in evaluate(file, "--end-to-end")[1]
+
+
+def test_end_to_end_needs_offsets_and_the_right_texts(evaluate, answer, tmp_path):
+    answer({})
+    assert "has no character offsets" in evaluate(write_disrpt(tmp_path), "--end-to-end")[2]
+    assert "wsj_2301 was not found. Give --texts" in evaluate(write_conll(tmp_path), "--end-to-end")[2]
+    other = write(tmp_path / "other/wsj_2301.txt", f"Title. {TEXT}").parent
+    assert "don't lead to the argument" in evaluate(write_conll(tmp_path), "--end-to-end", "--texts", other)[2]
 
 
 def test_the_readable_report_and_its_notes(evaluate, tmp_path):

@@ -1,24 +1,16 @@
-"""Scores a parser, or any predictions, against a labelled corpus."""
+"""Scores the senses predicted for given pairs of arguments."""
 
-import html
 import re
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from .formats.corpora import argument_pair, convert_sense, normalize_sense
-from .formats.corpora.schema import UNSPECIFIED
-from .formats.corpora.sense_names import Hierarchy, in_hierarchy
-from .metrics import PostScores, SenseScores, calibration_error
-from .models.senses import cut_sense
-
-SCORES_FORMAT_VERSION = 1
-SCORED_TYPES = ("Explicit", "Implicit", UNSPECIFIED)
-
-Row = Mapping[str, Any]
+from ..formats.corpora import argument_pair, convert_sense, normalize_sense
+from ..formats.corpora.schema import SCORED_TYPES
+from ..formats.corpora.sense_names import Hierarchy, in_hierarchy
+from ..metrics import SenseScores, calibration_error
+from ..models.senses import cut_sense
+from .scores import SCORES_FORMAT_VERSION, Parser, Row, compute
 
 
 def is_scored(relation: Row) -> bool:
@@ -31,7 +23,7 @@ def sense_at_level(sense: str, level: int) -> str | None:
     return cut_sense(re.sub(r"\+\w+", "", sense), level)
 
 
-def score_parser(parser: Callable[[list[Any]], Iterable[Row]], relations: Iterable[Row]) -> dict[str, Any]:
+def score_parser(parser: Parser, relations: Iterable[Row]) -> dict[str, Any]:
     """Give a parser each relation's two arguments, and nothing else, and score it as `score_senses` does.
 
     >>> score_parser(load_parser(), read_corpus("relations.json").relations)["level1"]["accuracy"]
@@ -63,7 +55,7 @@ def score_senses(
             f"The predicted labels, such as {senses[rows[0]]!r}, are not PDTB senses. Use a model that predicts those."
         )
 
-    hierarchy = _hierarchy_of(sense for row in rows for sense in relations[row]["senses"])
+    hierarchy = hierarchy_of(sense for row in rows for sense in relations[row]["senses"])
     gold = {row: [convert_sense(sense, hierarchy) for sense in relations[row]["senses"]] for row in rows}
     predicted = {row: convert_sense(senses[row], hierarchy) if normalize_sense(senses[row]) else "" for row in rows}
 
@@ -73,7 +65,7 @@ def score_senses(
         if not rows or not any(cut_sense(normalize_sense(sense) or "", level) for sense in set(senses)):
             return None
         labels = {row: sense_at_level(predicted[row], level) or "" for row in rows}
-        scores = _compute(SenseScores, list(labels.values()), [references[row] for row in rows])
+        scores = compute(SenseScores, list(labels.values()), [references[row] for row in rows])
         if level == 1 and classes is not None:
             scores["calibration_error"] = calibration_error(
                 [classes[row].get(labels[row], 0.0) for row in rows], [labels[row] in references[row] for row in rows]
@@ -90,61 +82,7 @@ def score_senses(
     return scores | {"not_scored": _not_scored(relations)}
 
 
-def score_posts(posts: Iterable[Row], records: Iterable[Row]) -> dict[str, Any]:
-    """Score a parser's records of whole posts against each post's gold `classes`.
-
-    `all` takes every relation found, and `explicit` those with a connective; the gold is the same for both. Where
-    every post lists its `explicit` connectives, `connectives` scores those found as a multiset of lowercase strings.
-
-    >>> score_posts(posts, parser([post["text"] for post in posts]))["explicit"]["macro_f1"]
-    """
-    posts, records = list(posts), list(records)
-    found = [record["relations"] for record in records]
-    if not posts or len(posts) != len(found):
-        raise ValueError(f"There are {len(posts)} posts and {len(found)} records: give one record for each post.")
-    explicit = [[relation for relation in relations if relation["connective"]] for relations in found]
-
-    def class_scores(found: list[list[Row]]) -> dict[str, Any]:
-        classes = [sorted({convert_sense(r["sense"], "pdtb3").split(".")[0] for r in post}) for post in found]
-        return _compute(PostScores, classes, [list(post["classes"]) for post in posts])
-
-    listed = all(post.get("explicit") is not None for post in posts)
-    return {
-        "format_version": SCORES_FORMAT_VERSION,
-        "posts": len(posts),
-        "all": class_scores(found),
-        "explicit": class_scores(explicit),
-        "connectives": _connective_scores(posts, records) if listed else None,
-    }
-
-
-def match_counts(predicted: Iterable[Iterable[Any]], gold: Iterable[Iterable[Any]]) -> np.ndarray:
-    """[texts, 3] counts (right, predicted, gold), each text's items taken as a multiset."""
-    pairs = [(Counter(found), Counter(wanted)) for found, wanted in zip(predicted, gold, strict=True)]
-    return np.array([[(found & wanted).total(), found.total(), wanted.total()] for found, wanted in pairs])
-
-
-def connective_counts(predicted: Iterable[Iterable[str]], posts: Iterable[Row]) -> np.ndarray:
-    """Connectives are compared as lowercased strings, with `&amp;` read as `&`."""
-    gold = ([entry["connective"] for entry in post["explicit"]] for post in posts)
-    return match_counts(*([[html.unescape(c).lower() for c in found] for found in side] for side in (predicted, gold)))
-
-
-def connectives_found(record: Row) -> list[str]:
-    return [relation["connective"]["text"] for relation in record["relations"] if relation["connective"]]
-
-
-def _connective_scores(posts: list[Row], records: list[Row]) -> dict[str, float]:
-    hits, found, gold = connective_counts(map(connectives_found, records), posts).sum(0).tolist()
-    return {
-        "precision": hits / max(found, 1),
-        "recall": hits / max(gold, 1),
-        "f1": 2 * hits / max(found + gold, 1),
-        "support": gold,
-    }
-
-
-def _hierarchy_of(senses: Iterable[str]) -> Hierarchy:
+def hierarchy_of(senses: Iterable[str]) -> Hierarchy:
     """The hierarchy that holds more of the senses; PDTB 3 if they fit both."""
     names = [normalize_sense(sense) or sense for sense in senses]
     lead = sum(in_hierarchy(name, "pdtb2") - in_hierarchy(name, "pdtb3") for name in names)
@@ -153,8 +91,3 @@ def _hierarchy_of(senses: Iterable[str]) -> Hierarchy:
 
 def _not_scored(relations: list[Row]) -> dict[str, int]:
     return dict(sorted(Counter(relation["relation_type"] for relation in relations if not is_scored(relation)).items()))
-
-
-def _compute(metric: type, predictions: list[Any], references: list[Any]) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:  # a metric makes a cache folder even when it works in memory
-        return metric(keep_in_memory=True, cache_dir=folder).compute(predictions=predictions, references=references)
