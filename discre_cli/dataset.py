@@ -16,7 +16,12 @@ def dataset(
     name: Annotated[str, typer.Argument(help=f"One of: {NAMES}.", metavar="NAME")],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The folder to write.")] = None,
     push_to_hub: Annotated[str | None, typer.Option(help="Upload to this dataset id.", metavar="ID")] = None,
-    private: Annotated[bool, typer.Option("--private", help="Create the Hub repository as private.")] = False,
+    private: Annotated[
+        bool | None,
+        typer.Option(
+            "--private/--public", help="Who may see a new repository. Default: its owner's setting on the Hub."
+        ),
+    ] = None,
     config: Annotated[list[str] | None, typer.Option(help="Build only this configuration. Can be repeated.")] = None,
     data: Annotated[Path | None, typer.Option(help="Your PDTB, or for twitter_relations your table.")] = None,
     labels: Annotated[str | None, typer.Option(help="pdtb: classes, types or all.")] = None,

@@ -95,6 +95,11 @@ class Builder(datasets.GeneratorBasedBuilder):
             raise ValueError(f"{cls.NAME} has no configuration {name!r}. It has: {', '.join(cls.CONFIGURATIONS)}.")
         return cls.CONFIGURATIONS[name]
 
+    @classmethod
+    def in_order(cls, built: Mapping[str, Any]) -> dict[str, Any]:
+        """Entries by configuration, with the default one first."""
+        return {**{name: built[name] for name in cls.CONFIGURATIONS if name in built}, **built}
+
     def source_files(self) -> list[tuple[str, str]]:
         """The (source, path) of each public file that `read` uses."""
         return []

@@ -4,25 +4,23 @@ import json
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
-from huggingface_hub import DatasetCard, DatasetCardData, HfApi
 
 from ..formats.corpora.schema import DATASET_FORMAT_VERSION, DATASET_RECORD, DATASET_VERSION_KEY
+from . import hub
 from .builder import Builder, NoRows
+from .card import CARD, TEMPLATE, Record, dataset_card
 from .catalogue import builder_class
-from .sources import SOURCES
+
+__all__ = ["CARD", "TEMPLATE", "Record", "publish"]
 
 logger = logging.getLogger(__name__)
 
-TEMPLATE = Path(__file__).with_name("card_template.md")
-CARD = "README.md"
 _PATH_OPTIONS = ("data", "posteriors", "processor")  # a card gives only the last part of a path
-
-Record = dict[str, Any]
 
 
 def publish(
@@ -31,18 +29,19 @@ def publish(
     configs: Sequence[str] = (),
     options: Mapping[str, Any] | None = None,
     repo_id: str | None = None,
-    private: bool = False,
+    private: bool | None = None,
 ) -> Record:
     """Build a dataset into a folder, and with `repo_id` upload that folder. Returns the record of what it holds.
 
     Without `configs`, all are built that take the given options. The folder changes only once all are built, and
-    it keeps the configurations that were written to it before.
+    it keeps the configurations that were written to it before. So does the repository. Unless `private` is given,
+    a new repository follows its owner's setting on the Hub.
     """
     kind, options = builder_class(name), dict(options or {})
     named, configs = bool(configs), list(dict.fromkeys(configs)) or _default_configs(kind, options)
     record = _read_record(folder, name)
     if repo_id:
-        _check_public(kind, [*configs, *record["configurations"]])
+        repo_id = _checked_repository(kind, configs, folder, record, repo_id, private)
     taken = {config: kind.configuration_named(config).options for config in configs}
     stray = {option for option in options if not any(option in known for known in taken.values())}
     builders = [
@@ -61,9 +60,9 @@ def publish(
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder if folder.is_dir() else folder.absolute().parent, prefix=".") as stage:
         built = record["configurations"] | {b.config_name: _write_splits(b, Path(stage)) for b in builders}
-        record["configurations"] = {config: built[config] for config in kind.CONFIGURATIONS if config in built}
+        record["configurations"] = kind.in_order(built)
         Path(stage, DATASET_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-        _card(kind, record, repo_id or folder.absolute().name).save(Path(stage, CARD))
+        dataset_card(kind, record, repo_id or folder.absolute().name).save(Path(stage, CARD))
         folder.mkdir(exist_ok=True)
         for config in (builder.config_name for builder in builders):
             for stale in (folder / config).glob("*.parquet"):
@@ -72,7 +71,7 @@ def publish(
         for file in [*Path(stage).glob("*/*"), Path(stage, CARD), Path(stage, DATASET_RECORD)]:
             shutil.move(file, folder / file.relative_to(stage))
     if repo_id:
-        _upload(folder, record, repo_id, private)
+        hub.upload(kind, folder, record, repo_id, private)
     return record
 
 
@@ -83,12 +82,24 @@ def _default_configs(kind: type[Builder], options: Mapping[str, Any]) -> list[st
     return own or public or list(kind.CONFIGURATIONS)
 
 
-def _check_public(kind: type[Builder], configs: Iterable[str]) -> None:
+def _checked_repository(
+    kind: type[Builder], configs: Sequence[str], folder: Path, record: Record, repo_id: str, private: bool | None
+) -> str:
+    """The repository's full id, once it is clear that all it would hold may be there. This is done before building."""
     for config in configs:
-        if reason := kind.configuration_named(config).private:
-            raise ValueError(
-                f"{kind.NAME} ({config}) may not be uploaded: {reason}. Keep it in a folder of its own, with -o alone."
-            )
+        hub.check_uploadable(kind, config)
+    for config, built in record["configurations"].items():
+        if config not in configs:
+            hub.check_uploadable(kind, config, built, folder)
+    repository = hub.look_up(repo_id)
+    if private:
+        hub.check_private(repository)
+    if repository.record:
+        _check_record(repository.record, kind.NAME, repository.id)
+        for config, built in repository.record["configurations"].items():
+            if config not in (*configs, *record["configurations"]):
+                hub.check_uploadable(kind, config, built)
+    return repository.id
 
 
 def _read_record(folder: Path, name: str) -> Record:
@@ -97,11 +108,15 @@ def _read_record(folder: Path, name: str) -> Record:
             raise FileExistsError(f"{folder} already holds something else. Give a new or empty folder.")
         return {"format_version": DATASET_FORMAT_VERSION, "dataset": name, "configurations": {}}
     record = json.loads((folder / DATASET_RECORD).read_bytes())
-    if record["format_version"] > DATASET_FORMAT_VERSION:
-        raise ValueError(f"{folder} has the newer dataset format {record['format_version']}. Upgrade discre.")
-    if record["dataset"] != name:
-        raise FileExistsError(f"{folder} already holds the dataset {record['dataset']}. Give another folder.")
+    _check_record(record, name, folder)
     return record
+
+
+def _check_record(record: Record, name: str, place: Path | str) -> None:
+    if record["format_version"] > DATASET_FORMAT_VERSION:
+        raise ValueError(f"{place} has the newer dataset format {record['format_version']}. Upgrade discre.")
+    if record["dataset"] != name:
+        raise FileExistsError(f"{place} already holds the dataset {record['dataset']}. Give each dataset its own.")
 
 
 def _write_splits(builder: Builder, folder: Path) -> Record:
@@ -125,52 +140,3 @@ def _write_splits(builder: Builder, folder: Path) -> Record:
         "splits": splits.num_rows,
         "notes": builder.notes,
     }
-
-
-def _data_files(config: str, built: Record) -> dict[str, str]:
-    return {split: f"{config}/{split}.parquet" for split in built["splits"]}
-
-
-def _card(kind: type[Builder], record: Record, location: str) -> DatasetCard:
-    configurations = record["configurations"]
-    configs = [
-        {
-            "config_name": config,
-            "data_files": [{"split": split, "path": path} for split, path in _data_files(config, built).items()],
-        }
-        for config, built in configurations.items()
-    ]
-    configs[0]["default"] = True
-    sources = dict.fromkeys(source for built in configurations.values() for source in built["sources"])
-    return DatasetCard.from_template(  # type: ignore[return-value]
-        DatasetCardData(pretty_name=kind.TITLE, language="en", license=kind.LICENCE, configs=configs),
-        template_path=str(TEMPLATE),
-        name=kind.NAME,
-        title=kind.TITLE,
-        location=location,
-        configurations=configurations,
-        has_relations=any("inserted_connective" in built["columns"] for built in configurations.values()),
-        sources=[SOURCES[source] for source in sources],
-        credit=kind.CREDIT,
-        limits=kind.LIMITS,
-        format_version=record["format_version"],
-    )
-
-
-def _upload(folder: Path, record: Record, repo_id: str, private: bool) -> None:
-    """One commit, of the dataset's own files and none that a user put beside them."""
-    data = [path for item in record["configurations"].items() for path in _data_files(*item).values()]
-    api = HfApi()
-    try:
-        repo_id = api.create_repo(repo_id, repo_type="dataset", private=private, exist_ok=True).repo_id
-        api.upload_folder(
-            repo_id=repo_id,
-            repo_type="dataset",
-            folder_path=folder,
-            allow_patterns=[CARD, DATASET_RECORD, *data],
-            commit_message=f"Upload {record['dataset']}",
-        )
-    except Exception as error:  # the client raises its HTTP library's own errors as well as the Hub's
-        raise OSError(
-            f"Could not upload to {repo_id}: {error}\nCheck the id, the network and your token (hf auth login)."
-        ) from error

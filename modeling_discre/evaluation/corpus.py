@@ -32,8 +32,7 @@ def score_corpus(
 
     >>> score_corpus(load_parser(), "gdtb", end_to_end=True)["explicit"]["f1"]
     """
-    own = getattr(parser, "labels", None)
-    if end_to_end and (predictions or own):
+    if end_to_end and (predictions or parser.labels):
         cause = "--predictions is for given pairs" if predictions else "this model has labels of its own"
         raise ValueError(f"--end-to-end scores PDTB senses in whole documents, and {cause}. Leave it out.")
     if texts and not end_to_end:
@@ -47,11 +46,11 @@ def score_corpus(
 
     if predictions and not any(row["senses"] for row in rows):  # a shared task's blind test
         scores, notes = {"format_version": SCORES_FORMAT_VERSION}, Counter({"rows not scored: no label": len(rows)})
-    elif own:
+    elif parser.labels:
         examples = read_examples(*paths, split=split, columns=columns)
         if parser.label_unit == "pair" and isinstance(examples.inputs[0], str):
             raise CorpusError("This model labels pairs of arguments. Give a table with arg1, arg2 and label.")
-        notes = examples.notes + _unlearned(examples.labels, own)
+        notes = examples.notes + _unlearned(examples.labels, parser.labels)
         found = [record["labels"] for record in parse(examples.inputs)]
         scores = score_labels(found, examples.labels, examples.multilabel or parser.multi_label)
     else:
@@ -65,8 +64,8 @@ def score_corpus(
             scores = score_parser(parse, corpus.relations)
 
     if predictions:
-        labels = _label_every_row(parse, rows, own[0] if own else FILLER, notes)
-        write_predictions(*next(iter(files.items())), target, labels, senses=not own)
+        labels = _label_every_row(parse, rows, parser.labels[0] if parser.labels else FILLER, notes)
+        write_predictions(*next(iter(files.items())), target, labels, senses=not parser.labels)
     return scores | about | {"notes": dict(notes)}
 
 

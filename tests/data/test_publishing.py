@@ -77,6 +77,9 @@ def test_every_card_gives_makers_licence_and_limits(invented, tmp_path, name, cr
     assert card.data.license == licence
     assert credit in card.text and len(card.text.partition("## Limits")[2]) > 150
     assert str(tmp_path) not in card.content
+    assert ("can be offensive" in card.text) == (
+        name in ("twitter_relations", "causal_explanations", "dissonance", "posts")
+    )
     paths = {file["path"] for config in card.data.configs for file in config["data_files"]}
     assert paths == {path for path in contents(tmp_path / "out") if path.endswith(".parquet")}
 
@@ -111,6 +114,43 @@ def test_other_files_in_the_folder_are_kept_and_not_uploaded(invented, hub, tmp_
     assert hub.repos["datasets", "a/b"].keys() == contents(tmp_path / "out").keys() - {"documents/notes.txt"}
     assert "documents/test.parquet" in hub.repos["datasets", "a/b"]
     assert hub.private == {("datasets", "a/b")}
+
+
+def uploaded_configs(hub):
+    card = DatasetCard(hub.repos["datasets", "a/b"]["README.md"].decode())
+    return {config["config_name"]: config.get("default", False) for config in card.data.configs}
+
+
+def test_a_second_upload_keeps_the_first_configuration(invented, hub):
+    for config in ("documents", "relations"):
+        assert run("gdtb", "--config", config, "--push-to-hub", "a/b").exit_code == 0
+    assert uploaded_configs(hub) == {"relations": True, "documents": False}
+    files = hub.repos["datasets", "a/b"]
+    assert list(json.loads(files["discre_dataset.json"])["configurations"]) == ["relations", "documents"]
+    assert "documents/test.parquet" in files and b"## `documents`" in files["README.md"]
+    assert "a/b already holds the dataset gdtb" in run("dissonance", "--push-to-hub", "a/b").stderr
+
+
+def test_configurations_that_another_tool_uploaded_are_kept(invented, hub):
+    card = b"---\nconfigs:\n- config_name: default\n  data_files: mine.csv\n---\n"
+    hub.repos["datasets", "a/b"] = {"README.md": card, "mine.csv": b"text\nhello\n"}
+    assert run("gdtb", "--config", "relations", "--push-to-hub", "a/b").exit_code == 0
+    assert uploaded_configs(hub) == {"relations": False, "default": False}
+
+
+@pytest.mark.parametrize("name", ["owner/b", "b"])
+def test_private_is_refused_for_a_repository_that_is_public(invented, hub, tmp_path, name):
+    hub.repos["datasets", "owner/b"] = {}
+    result = run("dissonance", "-o", tmp_path / "out", "--push-to-hub", name, "--private")
+    assert result.exit_code == 1 and "owner/b already exists and is public" in result.stderr
+    assert hub.repos == {("datasets", "owner/b"): {}} and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("flags", "private"), [([], True), (["--public"], False)])
+def test_an_organisations_private_default_stands_unless_the_user_chooses(invented, hub, flags, private):
+    hub.private_by_default = True
+    assert run("dissonance", "--push-to-hub", "a/b", *flags).exit_code == 0
+    assert (("datasets", "a/b") in hub.private) == private
 
 
 def test_a_refused_token_is_a_clear_error(invented, hub, monkeypatch):
