@@ -26,6 +26,7 @@ setup(
     package_data={
         "modeling_discre": ["py.typed", "pretrained/*", "pretrained/*/*", "**/*.css", "**/*.js", "**/*.html"],
         "modeling_discre.data": ["*.md", "checksums/*", "labels/*"],
+        "modeling_discre.train": ["*.md"],
     },
     install_requires=[
         "accelerate>=1.16",  # the oldest tested with transformers 5.27

@@ -11,9 +11,10 @@ import typer
 from .corpus import embed, parse
 from .dataset import dataset
 from .evaluate import evaluate
+from .train import train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="rich")
-for command in (parse, embed, evaluate, dataset):
+for command in (parse, embed, evaluate, dataset, train):
     app.command()(command)
 
 # The libraries read these as they are imported, here and in local workers. A user's own setting wins.

@@ -16,6 +16,7 @@ from .train.collator import DiscRECollator
 
 if TYPE_CHECKING:
     from .data import load_dataset
+    from .train.finetuning import fine_tune
     from .vectorizer import DiscREVectorizer
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "SATokEForSequenceClassification",
     "SATokEModel",
     "SATokEProcessor",
+    "fine_tune",
     "load_dataset",
     "load_parser",
 ]
@@ -50,4 +52,8 @@ def __getattr__(name: str) -> Any:
         from .data import load_dataset
 
         return load_dataset
+    if name == "fine_tune":  # and `Trainer`
+        from .train.finetuning import fine_tune
+
+        return fine_tune
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
