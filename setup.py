@@ -10,6 +10,7 @@ EXTRAS = {
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
     *("better-profanity", "vaderSentiment"),  # word lists, for training and for a baseline
+    "peft",  # trains the adapter of the accurate model
     *("build", "hypothesis", "import-linter", "mypy", "pytest", "ruff", "setuptools>=77", "types-PyYAML"),
 ]
 
@@ -35,7 +36,6 @@ setup(
         "filelock",
         "numpy",
         "openpyxl",
-        "peft",
         "pooch",
         "pyarrow",
         "pyyaml",

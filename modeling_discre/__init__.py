@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
-from transformers import AutoTokenizer
-
 from .loading import load_parser
 from .models.configuration_discre import DiscREConfig
+from .models.configuration_linker import LinkerConfig
 from .models.configuration_satoke import SATokEConfig
 from .models.modeling_discre import DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
+from .models.modeling_linker import LinkerForSequenceClassification, LinkerModel
 from .models.modeling_satoke import SATokEForSequenceClassification, SATokEModel
 from .models.processing_discre import DiscREProcessor
+from .models.processing_linker import LinkerProcessor
 from .models.processing_satoke import SATokEProcessor
 from .registration import DEFAULT_CHECKPOINT, register
 from .train.collator import DiscRECollator
@@ -28,6 +29,10 @@ __all__ = [
     "DiscREModel",
     "DiscREProcessor",
     "DiscREVectorizer",
+    "LinkerConfig",
+    "LinkerForSequenceClassification",
+    "LinkerModel",
+    "LinkerProcessor",
     "SATokEConfig",
     "SATokEForSequenceClassification",
     "SATokEModel",
@@ -38,9 +43,6 @@ __all__ = [
 ]
 
 register()
-# Stock pipelines load a model's tokenizer, so the processors stand in for one.
-AutoTokenizer.register(DiscREConfig, DiscREProcessor, exist_ok=True)
-AutoTokenizer.register(SATokEConfig, SATokEProcessor, exist_ok=True)
 
 
 def __getattr__(name: str) -> Any:

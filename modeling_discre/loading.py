@@ -66,5 +66,5 @@ def load_parser(
     except SafetensorError as error:
         raise OSError(f"The weights in {name} are damaged ({error}). Copy or download the checkpoint again.") from None
     if config.model_type == "discre_linker":  # the small networks gain nothing from it
-        network.base_model.encoder.to(_DTYPES[dtype])
+        network.base_model.set_encoder_dtype(_DTYPES[dtype])
     return DiscourseRelationsPipeline(model=network, processor=processor, task=TASK, device=chosen)

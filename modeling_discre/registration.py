@@ -9,15 +9,19 @@ from transformers import (
     AutoModelForPreTraining,
     AutoModelForSequenceClassification,
     AutoProcessor,
+    AutoTokenizer,
 )
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .models.configuration_discre import DiscREConfig
+from .models.configuration_linker import LinkerConfig
 from .models.configuration_satoke import SATokEConfig
 from .models.modeling_discre import DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
+from .models.modeling_linker import LinkerForSequenceClassification, LinkerModel
 from .models.modeling_satoke import SATokEForSequenceClassification, SATokEModel
 from .models.pipeline import DiscourseRelationsPipeline
 from .models.processing_discre import DiscREProcessor
+from .models.processing_linker import LinkerProcessor
 from .models.processing_satoke import SATokEProcessor
 
 TASK = "discourse-relations"
@@ -36,15 +40,17 @@ class RelationModel:
 
 
 def register() -> None:
-    AutoConfig.register(DiscREConfig.model_type, DiscREConfig, exist_ok=True)
-    AutoModel.register(DiscREConfig, DiscREModel, exist_ok=True)
+    for config, model, classifier, processor in (
+        (DiscREConfig, DiscREModel, DiscREForSequenceClassification, DiscREProcessor),
+        (LinkerConfig, LinkerModel, LinkerForSequenceClassification, LinkerProcessor),
+        (SATokEConfig, SATokEModel, SATokEForSequenceClassification, SATokEProcessor),
+    ):
+        AutoConfig.register(config.model_type, config, exist_ok=True)
+        AutoModel.register(config, model, exist_ok=True)
+        AutoModelForSequenceClassification.register(config, classifier, exist_ok=True)
+        AutoProcessor.register(config, processor, exist_ok=True)
+        AutoTokenizer.register(config, processor, exist_ok=True)  # stock pipelines load a model's tokenizer
     AutoModelForPreTraining.register(DiscREConfig, DiscREForPreTraining, exist_ok=True)
-    AutoModelForSequenceClassification.register(DiscREConfig, DiscREForSequenceClassification, exist_ok=True)
-    AutoProcessor.register(DiscREConfig, DiscREProcessor, exist_ok=True)
-    AutoConfig.register(SATokEConfig.model_type, SATokEConfig, exist_ok=True)
-    AutoModel.register(SATokEConfig, SATokEModel, exist_ok=True)
-    AutoModelForSequenceClassification.register(SATokEConfig, SATokEForSequenceClassification, exist_ok=True)
-    AutoProcessor.register(SATokEConfig, SATokEProcessor, exist_ok=True)
     PIPELINE_REGISTRY.register_pipeline(
         TASK, DiscourseRelationsPipeline, pt_model=RelationModel, default={"model": (DEFAULT_CHECKPOINT, None)}
     )
