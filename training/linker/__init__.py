@@ -1,0 +1,1 @@
+"""Trains the linker, the model behind `--model accurate`."""

@@ -1,0 +1,114 @@
+"""Fits a trained linker's temperature, class bias and threshold on the dev sets, and records its dev scores.
+
+python -m training.linker.calibrate runs/accurate
+"""
+
+import argparse
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+
+from modeling_discre import LinkerConfig, load_parser
+from modeling_discre.data import load_dataset
+from modeling_discre.evaluation import score_documents
+from modeling_discre.metrics import calibration_error
+from modeling_discre.models.records import Record
+from training.shared.commands import run_command
+from training.shared.facts import read_facts, write_facts
+from training.shared.measures import relation_measures
+
+from .dev import Reading, class_hits, dev_relations, read_pairs, tweet_f1
+
+_FITTED = ("temperature", "implicit_bias", "relation_threshold")
+
+
+class DevSets:
+    """GDTB as given pairs and as raw documents, DiscoGeM's pairs, and the model-labelled tweets."""
+
+    def __init__(self, parser: Any) -> None:
+        both = parser.model, parser.processor
+        self.relations = {name: dev_relations(name) for name in ("gdtb", "discogem")}
+        self.pairs = {name: read_pairs(*both, rows) for name, rows in self.relations.items()}
+        self.documents, self.gold = load_dataset("gdtb", "documents")["validation"], load_dataset("gdtb")["validation"]
+        self.tweets = load_dataset("twitter_relations", "model_labelled")["validation"]
+        self.read_documents, self.read_tweets = (Reading(*both, list(s["text"])) for s in (self.documents, self.tweets))
+
+    def confidence(self) -> tuple[np.ndarray, np.ndarray]:
+        """On GDTB's pairs: each score, and whether its class is right."""
+        records = self.pairs["gdtb"].records()
+        scores = np.array([record["relations"][0]["score"] for record in records]).clip(1e-4, 1 - 1e-4)
+        return scores, np.array(class_hits(records, self.relations["gdtb"]))
+
+    def likelihood(self) -> float:
+        scores, right = self.confidence()
+        return float(np.log(np.where(right, scores, 1 - scores)).mean())
+
+    def pair_scores(self) -> dict[str, float]:
+        def measures(name: str) -> dict[str, float]:
+            records: list[Record] = self.pairs[name].records()
+            found = relation_measures(self.relations[name], [record["relations"][0]["sense"] for record in records])
+            return {key: entry["value"] for key, entry in found.items()}
+
+        gdtb, discogem = measures("gdtb"), measures("discogem")
+        return {
+            **{name: gdtb[name] for name in ("level1", "level2", "explicit", "implicit")},
+            "discogem": discogem["level1"],
+            "discogem_macro_f1": discogem["macro_f1"],
+        }
+
+    def raw_scores(self) -> dict[str, float]:
+        records = dict(zip(self.documents["document"], self.read_documents.records(), strict=True))
+        found = score_documents(records, self.gold)
+        return {
+            **{f"documents_{kind}": found[kind]["f1"] for kind in ("explicit", "implicit")},
+            "tweets": tweet_f1(self.read_tweets.records(), list(self.tweets["classes"])),
+        }
+
+    def score(self) -> dict[str, float]:
+        scores, right = self.confidence()
+        error = calibration_error(scores.tolist(), right.tolist())
+        return self.pair_scores() | self.raw_scores() | {"calibration_error": error}
+
+
+def calibrate(config: LinkerConfig, dev: DevSets) -> None:
+    """Three numbers are fitted. The bias is one figure, added to the two classes that are rare without a connective."""
+
+    def choose(name: str, values: Iterable[Any], gain: Callable[[], float]) -> None:
+        values, gains = list(values), []
+        for value in values:
+            setattr(config, name, value)
+            gains.append(gain())
+        smooth = np.convolve(np.pad(gains, 1, "edge"), np.ones(3), "valid")  # the sets are small, and F1 is jagged
+        setattr(config, name, values[smooth.argmax()])
+
+    def implicit_senses() -> float:
+        scores = dev.pair_scores()
+        return mean([scores["implicit"], scores["discogem"], scores["discogem_macro_f1"]])
+
+    choose("temperature", (step / 10 for step in range(8, 21)), dev.likelihood)
+    biases = (dict.fromkeys(("Comparison", "Temporal"), step / 4) for step in range(-2, 6))
+    choose("implicit_bias", biases, implicit_senses)
+    choose("relation_threshold", (step / 20 for step in range(3, 13)), lambda: mean(dev.raw_scores().values()))
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("checkpoint", type=Path)
+    arguments.add_argument("--device")
+    arguments.add_argument("--dtype", default="float32", help="bfloat16 is several times as fast on some processors")
+    options = arguments.parse_args(argv)
+    parser = load_parser(options.checkpoint, options.device, options.dtype)
+    dev = DevSets(parser)
+    calibrate(parser.model.config, dev)
+    fitted = {name: getattr(parser.model.config, name) for name in _FITTED}
+    LinkerConfig.from_pretrained(options.checkpoint, **fitted).save_pretrained(options.checkpoint)
+    facts, scores = read_facts(options.checkpoint), dev.score()
+    write_facts(options.checkpoint, **facts | {"results": {"validation": scores}})
+    print(fitted, scores, sep="\n")
+
+
+if __name__ == "__main__":
+    run_command(main)

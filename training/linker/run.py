@@ -1,0 +1,141 @@
+"""Trains the linker's first pass, then its adapter and heads.
+
+accelerate launch -m training.linker training/recipes/accurate.yaml [--any_field value]
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from torch import nn
+from transformers import TrainingArguments, set_seed
+from transformers.hf_argparser import HfArg
+
+from modeling_discre import LinkerModel, LinkerProcessor
+from modeling_discre.data import load_dataset
+from modeling_discre.models.layers_linker import Standardize
+from modeling_discre.models.windows_linker import ID, framed
+from training.shared import hub
+from training.shared.facts import write_facts
+from training.shared.mixture import Mixture, Part
+from training.shared.recipe import parse_recipe, recipe_facts
+from training.shared.trainer import MixtureTrainer, remove_checkpoints, train
+
+from .data import SOURCES, DataArguments, TrainingText
+from .dev import Reading, class_hits, dev_relations, read_pairs, tweet_f1
+from .examples import Example, collate, cut_example, in_batches, link_example
+from .losses import CutterWithLoss, LinkerWithLoss
+from .saving import fresh_linker, save_adapter
+
+_SAMPLE = 128  # examples from which the states' mean and deviation are taken
+
+
+@dataclass
+class LinkerArguments:
+    encoder: str = HfArg(default="FacebookAI/roberta-base", help="A Hub encoder of the RoBERTa family.")
+    cut_layers: int = HfArg(default=4, help="The first pass reads this many layers, and they stay as they are.")
+    lora_rank: int = HfArg(default=32, help="The rank of the adapter on each linear layer above those.")
+    lora_scale: float = HfArg(default=2.0, help="What its updates are multiplied by.")
+    head_learning_rate: float = HfArg(default=6e-4, help="The rate of the heads. learning_rate is the adapter's.")
+    cutter_learning_rate: float = HfArg(default=1.5e-3, help="The rate of the first pass.")
+    batch_tokens: int = HfArg(default=1200, help="The tokens in one step.")
+
+
+@torch.no_grad()
+def _standardize(layer: Standardize, model: LinkerModel, examples: Sequence[Example], layers: Sequence[int]) -> None:
+    states = []
+    for example in examples[:: max(len(examples) // _SAMPLE, 1)]:
+        tokens, mask = (part.to(model.device) for part in framed([example.sequence], model.config))
+        states.append(model.encode(tokens[..., ID], mask, layers)[0, 1:-1].float())
+    layer.fit(torch.cat(states))
+
+
+def _fit(
+    module: nn.Module,
+    groups: list[dict[str, Any]],
+    batches: Sequence[Any],
+    collator: Callable[..., Any],
+    arguments: TrainingArguments,
+    score: Callable[[], dict[str, float]],
+) -> None:
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=arguments.weight_decay, fused=True)
+    options = {"data_collator": collator, "optimizers": (optimizer, None), "score": score}
+    train(MixtureTrainer(model=module, args=arguments, train_dataset=Mixture([Part(batches)]), **options))
+
+
+def _quick_score(model: LinkerModel, processor: LinkerProcessor, arguments: TrainingArguments) -> dict[str, float]:
+    """The two dev figures that move most in training. training.linker.calibrate measures the rest."""
+    implicit = [row for row in dev_relations("gdtb") if row["relation_type"] == "Implicit"]
+    tweets = load_dataset("twitter_relations", "model_labelled")["validation"]
+    with torch.autocast(model.device.type, torch.bfloat16, enabled=arguments.bf16):
+        pairs, posts = read_pairs(model, processor, implicit), Reading(model, processor, list(tweets["text"]))
+    return {
+        "implicit": mean(class_hits(pairs.records(), implicit)),
+        "tweets": tweet_f1(posts.records(), list(tweets["classes"])),
+    }
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options, data, arguments = parse_recipe(LinkerArguments, DataArguments, TrainingArguments, argv=argv)
+    hub.begin(arguments, SOURCES)
+    set_seed(arguments.seed)
+    model, processor = fresh_linker(options.encoder, options.lora_scale, cut_layers=options.cut_layers)
+    config, rng, depth = model.config, random.Random(arguments.seed), model.encoder.config.num_hidden_layers
+    config.read_layers = [max(depth - 2, 1), depth]
+    model.to(arguments.device).set_encoder_dtype(torch.bfloat16 if arguments.bf16 else torch.float32)
+    with arguments.main_process_first(desc="building the data"):
+        text = TrainingText(data, arguments.seed)
+        first, second = text.for_cutter(), text.for_linker()
+    cuts = [cut_example(passage, processor) for passages in first.values() for passage in passages]
+    links = [link_example(passage, processor, config, rng) for passages in second.values() for passage in passages]
+    cuts, links = ([example for example in examples if 0 < len(example) <= config.window] for examples in (cuts, links))
+    words = sorted({link.gold.word for example in links for link in example.links if link.gold.word})
+    rhetoric = sorted({name for example in links for name in example.rhetoric.values()})
+    collator = partial(collate, config=config, words=words, rhetoric=rhetoric)
+    print(f"The first pass has {sum(map(len, cuts)):,} tokens to learn from, and the second {sum(map(len, links)):,}.")
+
+    _standardize(model.cutter.standardize, model, cuts, [config.cut_layers])
+    model.heads.requires_grad_(False)
+    first_pass = replace(arguments, output_dir=str(Path(arguments.output_dir, "cutter")), eval_strategy="no")
+    groups = [{"params": list(model.cutter.parameters()), "lr": options.cutter_learning_rate}]
+    _fit(CutterWithLoss(model), groups, in_batches(cuts, options.batch_tokens, rng), collator, first_pass, dict)
+
+    _standardize(model.heads.standardize, model, links, config.read_layers)
+    upper = "|".join(map(str, range(options.cut_layers, depth)))
+    targets = rf"encoder\.layer\.({upper})\..*(query|key|value|dense)"
+    lora = LoraConfig(r=options.lora_rank, lora_alpha=options.lora_rank * options.lora_scale, target_modules=targets)
+    inject_adapter_in_model(lora, model.encoder)
+    adapter = [weight for weight in model.encoder.parameters() if weight.requires_grad]
+    for weight in adapter:  # PEFT gives them the encoder's precision, which is too coarse for small updates
+        weight.data = weight.data.float()
+    for layer in model.encoder.modules():
+        if hasattr(layer, "lora_A"):
+            layer.cast_input_dtype_enabled = False  # autocast sees to that, without a copy in float32
+    model.cutter.requires_grad_(False)
+    model.heads.requires_grad_(True)
+    module = LinkerWithLoss(model, len(words), len(rhetoric))
+    heads = [weight for part in (model.heads, module.words, module.rhetoric) for weight in part.parameters()]
+    groups = [{"params": adapter, "lr": arguments.learning_rate}, {"params": heads, "lr": options.head_learning_rate}]
+    score = partial(_quick_score, model, processor, arguments)
+    _fit(module, groups, in_batches(links, options.batch_tokens, rng), collator, arguments, score)
+
+    if arguments.process_index == 0:
+        save_adapter(model, processor, arguments.output_dir)
+        write_facts(
+            arguments.output_dir,
+            model="linker",
+            recipe=recipe_facts(arguments, **asdict(options), **asdict(data)),
+            sources=SOURCES,
+            examples={name: len(passages) for name, passages in (first | second).items()},
+            results={},
+        )
+        for folder in (first_pass.output_dir, arguments.output_dir):
+            remove_checkpoints(folder)
+        hub.finish(arguments)
+        print(f"Saved {arguments.output_dir}. Next: python -m training.linker.calibrate {arguments.output_dir}")
