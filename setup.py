@@ -31,21 +31,26 @@ setup(
     },
     install_requires=[
         "accelerate>=1.16",  # the oldest tested with transformers 5.27
+        "chardet>=7.8",  # takes a list of encodings to choose from
         "datasets>=5.2",  # the builders follow its 5.x cache layout
         "evaluate>=0.4.6",  # the first that works with huggingface_hub 1 and later
         "filelock",
+        "ijson>=3.5",  # reads from an iterator
         "numpy",
         "openpyxl",
         "pooch",
         "pyarrow",
+        "pycld2",
         "pyyaml",
+        "regex",
         "rich",
         "safetensors",
         "scikit-learn>=1.6",  # estimator tags
-        "torch>=2.9",  # embedding bags on Apple GPUs
+        "torch>=2.10",  # embedding bags on Apple GPUs
         "tqdm",
         "transformers>=5.27,<6",  # processors and pipelines are subclassed, and both changed in 5
         "typer",
+        "xopen>=2.1",  # reads zstd with a long window, as in Reddit's dumps
     ],
     extras_require=EXTRAS,
     entry_points={

@@ -1,6 +1,7 @@
 """Reads tables as people have them, a row at a time."""
 
-from .opening import FORMATS, open_table, table_files
+from .finding import FORMATS, table_files
+from .opening import open_table
 from .table import ReadOptions, Row, Table, as_text
 
 __all__ = ["FORMATS", "ReadOptions", "Row", "Table", "as_text", "open_table", "table_files"]

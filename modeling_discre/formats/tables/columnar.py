@@ -18,6 +18,18 @@ def _flatten(table: pa.Table) -> pa.Table:
     return table
 
 
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    """Polars and DuckDB write view types, which many of Arrow's own functions don't take."""
+    if pa.types.is_dictionary(kind):
+        return _without_views(kind.value_type)
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    if isinstance(kind, pa.ListType | pa.LargeListType | pa.ListViewType | pa.LargeListViewType):
+        item = kind.value_field.with_type(_without_views(kind.value_type))
+        return pa.large_list(item) if isinstance(kind, pa.LargeListType) else pa.list_(item)
+    return {pa.string_view().id: pa.string(), pa.binary_view().id: pa.binary()}.get(kind.id, kind)
+
+
 def _table(name: str, schema: pa.Schema, length: int, batches: Callable[[list[str]], Iterable[Any]]) -> Table:
     flat = _flatten(schema.empty_table()).schema
     done = 0
@@ -30,7 +42,7 @@ def _table(name: str, schema: pa.Schema, length: int, batches: Callable[[list[st
             done += len(batch)
             yield from map(Row, zip(*(batch[column].to_pylist() for column in columns), strict=True))
 
-    types = {f.name: f.type.value_type if pa.types.is_dictionary(f.type) else f.type for f in flat}
+    types = {field.name: _without_views(field.type) for field in flat}
     return Table(name, flat.names, rows, types, fraction_read=lambda: done / max(length, 1))
 
 

@@ -102,4 +102,5 @@ def grid_table(name: str, grid: Iterable[Row], expected: Collection[str], header
         if passed:
             notes.append(f"passed over {passed:,} blank row(s)")
 
-    return Table(name, list(positions), rows, notes=notes)
+    first = [{label: row.cells[i] for label, i in positions.items() if i < len(row.cells)} for row in body]
+    return Table(name, list(positions), rows, notes=notes, first=first)

@@ -1,34 +1,15 @@
-"""JSON and JSON Lines. Lines and top-level arrays are streamed."""
+"""JSON and JSON Lines. Lines, a top-level list and a list whose path is given are streamed."""
 
-import json
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TextIO
 
+from .json_streams import DECODER, list_prefix, stream_values
 from .records import Record, record_table
 from .streams import Text, encoding_fault
 from .table import Table, names_any
-
-_SPACE = re.compile(r"\s*")
-_CHUNK = 1 << 18
-
-
-class _Decimal(float):
-    """A number that remembers how it was typed, in case it is an id."""
-
-    typed: str
-
-    def __new__(cls, typed: str) -> "_Decimal":
-        number = super().__new__(cls, typed)
-        number.typed = str(typed)
-        return number
-
-    def __str__(self) -> str:
-        return self.typed
-
-
-_DECODER = json.JSONDecoder(parse_float=_Decimal, strict=False)
 
 
 def starts_with_json(head: str) -> bool:
@@ -63,7 +44,7 @@ def _unwrap(value: Any, expected: Collection[str]) -> list[Any]:
     return [value]
 
 
-def _lines(stream: TextIO, expected: Collection[str]) -> Iterator[Record]:
+def _lines(stream: TextIO) -> Iterator[Record]:
     for number, line in enumerate(stream, 1):
         if not (line := line.lstrip("\ufeff").strip()):
             continue
@@ -71,76 +52,88 @@ def _lines(stream: TextIO, expected: Collection[str]) -> Iterator[Record]:
             yield Record(None, number, fault)
             continue
         try:
-            value = _DECODER.decode(line)
+            value = DECODER.decode(line)
         except (ValueError, RecursionError) as error:
             yield Record(None, number, f"it is not valid JSON ({getattr(error, 'msg', error)})")
-            continue
-        # Only pages of an API's answers are unwrapped here; a post's own lists (its replies, say) are not rows.
-        page = isinstance(value, dict) and isinstance(value.get("data"), list)
-        for record in _unwrap(value, expected) if page else [value]:
-            yield Record(record, number)
+        else:
+            yield Record(value, number)
 
 
-def _values(name: str, stream: TextIO, expected: Collection[str]) -> Iterator[Record]:
-    """The items of a top-level array, or values that follow one another."""
-    buffer, position, line = "", 0, 1
-
-    def refill() -> bool:
-        nonlocal buffer, position
-        more = stream.read(max(_CHUNK, len(buffer) - position))
-        buffer, position = buffer[position:] + more, 0
-        return bool(more)
-
-    def advance(end: int) -> None:
-        nonlocal position, line
-        line += buffer.count("\n", position, end)
-        position = end
-
-    def peek() -> str:
-        while True:
-            advance(_SPACE.match(buffer, position).end())  # type: ignore[union-attr]
-            if position < len(buffer) or not refill():
-                return buffer[position : position + 1]
-
-    def invalid(reason: str, line: int) -> ValueError:
-        return ValueError(f"{name}, line {line}: it is not valid JSON ({reason}). Mend it, or export it again.")
-
-    def take() -> Record:
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(buffer, position)
-            except json.JSONDecodeError as error:
-                at = line + buffer.count("\n", position, error.pos)
-                cut_short = error.pos > len(buffer) - 16 or error.msg.startswith("Unterminated")
-                if not (cut_short and refill()):
-                    raise invalid(error.msg, at) from None
-            except RecursionError:
-                raise invalid("nested too deeply", line) from None
-            else:
-                record = Record(value, line, encoding_fault(buffer[position:end]))
-                advance(end)
-                return record
-
-    while mark := peek():
-        if mark != "[":
-            record = take()
-            yield from [record] if record.fault else (Record(value) for value in _unwrap(record.value, expected))
-            continue
-        advance(position + 1)
-        while peek() != "]":
-            yield take()
-            if peek() == ",":
-                advance(position + 1)
-            elif peek() != "]":
-                raise invalid("a comma is missing" if peek() else "the file ends inside the list", line)
-        advance(position + 1)
+def _under(value: Any, path: Sequence[str]) -> Iterator[Any]:
+    """The values at the end of a path, which passes through any lists on its way."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _under(item, path)
+    elif not path:
+        yield value
+    elif isinstance(value, dict) and path[0] in value:
+        yield from _under(value[path[0]], path[1:])
 
 
-def read_json(name: str, text: Text, expected: Collection[str], lines: bool) -> Table:
-    """The content decides between the two forms, since either extension is used for both."""
-    first, *rest = re.split(r"[\r\n]+", text.head.strip(), maxsplit=1)
-    if first.startswith("[") or first.strip() == "{":
-        lines = False
-    elif rest and first.rstrip().endswith("}"):
-        lines = True
-    return record_table(name, _lines(text.stream, expected) if lines else _values(name, text.stream, expected))
+def likely_records(values: Iterable[Any]) -> str | None:
+    """The path to the nested list of objects that holds the most words, if there is one."""
+    words: Counter[str] = Counter()
+
+    def walk(value: Any, path: tuple, owner: str | None) -> None:
+        if isinstance(value, str) and owner:
+            words[owner] += value.count(" ")
+        elif isinstance(value, Mapping) and len(path) < 12:
+            for key, cell in value.items():
+                walk(cell, (*path, str(key)), owner)
+        elif isinstance(value, list):
+            for item in value[:50]:
+                walk(item, path, ".".join(path) if isinstance(item, Mapping) and path else owner)
+
+    for value in values:
+        walk(value, (), None)
+    return max(+words, key=words.__getitem__, default=None)
+
+
+class JsonFile:
+    """A file's `values`, of which `table` makes rows. Either extension is used for both forms, so content decides."""
+
+    def __init__(self, name: str, text: Text, lines: bool, records: str | None = None) -> None:
+        first, *rest = re.split(r"[\r\n]+", text.head.strip(), maxsplit=1)
+        listed = first.startswith("[")
+        if listed or first.strip() == "{":
+            lines = False
+        elif rest and first.rstrip().endswith("}"):
+            lines = True
+        self.name, self.lines, self.notes = name, lines, list[str]()
+        self.wrapped = not listed and records is None  # a value may hold the rows, rather than be one
+        path = [step for step in re.sub(r"\[\*?\]", ".", records or "").split(".") if step not in ("", "$")]
+        prefix = list_prefix(text.head, path) if path and not lines else None
+        if lines:
+            self.values = _lines(text.stream)
+        else:
+            self.values = map(Record, stream_values(name, text.stream, prefix or "item" * listed, self.notes))
+        if path and not prefix:
+            self.values = self._follow(self.values, path)
+
+    def _follow(self, values: Iterator[Record], path: Sequence[str]) -> Iterator[Record]:
+        first, found = None, False
+        for record in values:
+            first = first or record.value
+            for value in [None] if record.fault else _under(record.value, path):
+                found |= not record.fault
+                yield record._replace(value=value)
+        if first and not found:
+            likely = likely_records([first])
+            advice = f"Try --records {likely!r}." if likely else "Leave out --records."
+            raise ValueError(f"{self.name} has no records under {'.'.join(path)!r}. {advice}")
+
+    def table(self, expected: Collection[str]) -> Table:
+        def rows() -> Iterator[Record]:
+            for record in self.values:
+                # Of lines, only pages of an API's answers are unwrapped; a post's own lists (its replies) are not rows.
+                page = isinstance(record.value, dict) and isinstance(record.value.get("data"), list)
+                if self.wrapped and (page or not self.lines):
+                    yield from (Record(value, record.line) for value in _unwrap(record.value, expected))
+                else:
+                    yield record
+
+        return record_table(self.name, rows(), self.notes)
+
+
+def read_json(name: str, text: Text, expected: Collection[str], lines: bool, records: str | None = None) -> Table:
+    return JsonFile(name, text, lines, records).table(expected)

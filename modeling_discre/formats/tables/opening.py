@@ -1,6 +1,5 @@
-"""Finds the files that a user names, and opens each with the reader that fits it."""
+"""Opens a file with the reader that fits it."""
 
-import glob
 import lzma
 import os
 import re
@@ -9,16 +8,19 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import pyarrow as pa
+from xopen import isal_zlib, zstd
 
 from .columnar import read_object, read_parquet
 from .delimited import find_layout, read_delimited
+from .finding import FORMATS, format_by_name, is_saved_dataset
+from .finding import table_files as table_files
 from .grids import filled
 from .json_files import read_json, starts_with_json
 from .plain_text import read_document, read_lines
@@ -26,13 +28,6 @@ from .streams import Text, decode, decompress
 from .table import ReadOptions, Row, Table
 from .workbooks import read_workbook
 
-FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "text", "document")
-_SUFFIXES = {
-    **{f".{name}": name for name in FORMATS[:-2]},
-    **{".txt": "text", ".text": "text", ".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet", ".xlsm": "xlsx"},
-}
-_COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd|bz2|xz)$")
-_OWN_FILES = re.compile(r"\.(partial|discre\.json|skipped\.jsonl|npy\.rows\.csv)$")
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
@@ -48,53 +43,15 @@ _DAMAGE = (
     OSError,
     EOFError,
     UnicodeError,
-    zlib.error,
+    (isal_zlib or zlib).error,  # xopen takes the faster library where there is one
+    zstd.ZstdError,
     lzma.LZMAError,
     zipfile.BadZipFile,
     ParseError,
     pa.ArrowException,
 )
-
-
-def _format_by_name(path: str) -> str | None:
-    return _SUFFIXES.get(Path(_COMPRESSED.sub("", path.lower())).suffix)
-
-
-def _is_saved_dataset(path: Path) -> bool:
-    return (path / "dataset_dict.json").is_file() or all(
-        (path / name).is_file() for name in ("state.json", "dataset_info.json")
-    )
-
-
-def table_files(paths: Sequence[str | os.PathLike], notes: list[str] | None = None) -> list[str]:
-    """Expands folders and patterns, in sorted order. `-` is standard input. Files passed over go into `notes`."""
-    files = []
-    for given in [os.fspath(path) for path in paths]:
-        path = Path(given).expanduser()
-        if given == "-":
-            files.append(given)
-        elif path.is_dir() and not _is_saved_dataset(path):
-            inside = [
-                str(file)
-                for file in sorted(path.rglob("*"))
-                if file.is_file()
-                and not any(
-                    p.startswith((".", "_", "~$")) or _OWN_FILES.search(p) for p in file.relative_to(path).parts
-                )
-            ]
-            if not (known := [file for file in inside if _format_by_name(file)]):
-                raise FileNotFoundError(f"The folder {given} has no file that ends in {', '.join(_SUFFIXES)}.")
-            if notes is not None and (others := sorted(set(inside) - set(known))):
-                notes.append(f"{given}: passed over {len(others)} file(s) of other kinds, such as {others[0]}")
-            files += known
-        elif path.exists():
-            files.append(str(path))
-        elif matches := [name for name in sorted(glob.glob(str(path), recursive=True)) if os.path.isfile(name)]:
-            files += [name for name in matches if not any(map(_OWN_FILES.search, Path(name).parts))]
-        else:
-            advice = " To give a text itself, use --text." if " " in given and not path.suffix.strip(".") else ""
-            raise FileNotFoundError(f"No file or folder matches {given}.{advice}")
-    return files
+# Is offered a file's name, text and format before the general readers are, and gives None to leave it to them.
+TextReader = Callable[[str, Text, str], Table | None]
 
 
 def _format_by_content(text: Text, expected: Collection[str], named_text: bool) -> str:
@@ -118,18 +75,28 @@ def _damage_named(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        if "too much memory" in str(error):
-            cure = f"Unpack it on the way in: zstd -dc --long=31 {name} | discre parse -"
-        elif isinstance(error, UnicodeError):
+        if isinstance(error, UnicodeError):
             cure = "Give the right --encoding, or save it as UTF-8."
         else:
             cure = "It may be damaged or cut short: copy or export it again."
         raise ValueError(f"Cannot read {name} ({str(error).rstrip('.')}). {cure}") from error
 
 
-def _read_file(name: str, file: Any, expected: Collection[str], options: ReadOptions, stack: ExitStack) -> Table:
+def _read_text(name: str, text: Text, kind: str, expected: Collection[str], options: ReadOptions) -> Table:
+    if kind == "text":
+        return read_lines(name, text)
+    if kind == "document":
+        return read_document(name, text)
+    if kind in ("json", "jsonl"):
+        return read_json(name, text, expected, kind == "jsonl", options.records)
+    return read_delimited(name, text, expected, options, tabs=kind == "tsv")
+
+
+def _read_file(
+    name: str, file: Any, expected: Collection[str], options: ReadOptions, stack: ExitStack, special: TextReader | None
+) -> Table:
     content = decompress(file)
-    kind = options.format or _format_by_name(name)
+    kind = options.format or format_by_name(name)
     if not content.head:
         return Table(name, [], lambda columns: iter(()))
     if content.head.startswith((b"PAR1\x15", b"PK\x03\x04")) or kind in ("parquet", "xlsx"):
@@ -150,17 +117,13 @@ def _read_file(name: str, file: Any, expected: Collection[str], options: ReadOpt
     controls = len(re.findall("[\0-\x08]", text.head))
     if controls > 2 and controls + text.head.count("\ufffd") > len(text.head) / 10:
         raise ValueError(f"{name} doesn't look like text. If it is, give its --encoding, such as utf-16.")
-    if options.format is None and kind in (None, "text"):
+    told: list[str] = []  # notes on the format, which don't hold if the file is read in a special way
+    if kind is None or (kind == "text" and options.format is None):
         table_like = options.delimiter or (kind is None and not options.header)
-        kind = "csv" if table_like else _format_by_content(text, expected, named_text=kind == "text")
-    if kind == "text":
-        table = read_lines(name, text)
-    elif kind == "document":
-        table = read_document(name, text)
-    elif kind in ("json", "jsonl"):
-        table = read_json(name, text, expected, lines=kind == "jsonl")
-    else:
-        table = read_delimited(name, text, expected, options, tabs=kind == "tsv")
+        kind = "csv" if table_like else _format_by_content(text._replace(notes=told), expected, kind == "text")
+    if not (table := special(name, text, kind) if special else None):
+        table = _read_text(name, text, kind, expected, options)
+        text.notes.extend(told)
     table.notes[:0] = text.notes
     if file.seekable() and (size := os.path.isfile(name) and os.path.getsize(name)):
         table.fraction_read = lambda: (file if content.compressed else content.stream).tell() / size
@@ -168,7 +131,9 @@ def _read_file(name: str, file: Any, expected: Collection[str], options: ReadOpt
 
 
 @contextmanager
-def open_table(source: Any, expected: Collection[str] = (), options: ReadOptions | None = None) -> Iterator[Table]:
+def open_table(
+    source: Any, expected: Collection[str] = (), options: ReadOptions | None = None, special: TextReader | None = None
+) -> Iterator[Table]:
     """Opens a file, `-` for standard input, or a table in memory.
 
     `expected` are names of which the header should hold one. They tell it from a title, and pick the delimiter and
@@ -185,7 +150,7 @@ def open_table(source: Any, expected: Collection[str] = (), options: ReadOptions
         yield read_object(source)
         return
     name = os.fspath(source)
-    if _is_saved_dataset(Path(name)):
+    if is_saved_dataset(Path(name)):
         from datasets import load_from_disk
 
         yield read_object(load_from_disk(name))
@@ -197,7 +162,7 @@ def open_table(source: Any, expected: Collection[str] = (), options: ReadOptions
         else:
             file = stack.enter_context(open(name, "rb"))
         with _damage_named(name):
-            table = _read_file(name, file, expected, options, stack)
+            table = _read_file(name, file, expected, options, stack, special)
         unguarded = table.rows
 
         def rows(columns: Sequence[str]) -> Iterator[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from .table import Row, Table, take_sample
+from .table import SAMPLE_ROWS, Row, Table, take_sample
 
 _SAMPLE_RECORDS = 1000
 
@@ -39,7 +39,7 @@ def _checked(record: Record) -> Record:
     return record._replace(fault='it is neither a text nor an object such as {"text": "..."}')
 
 
-def record_table(name: str, records: Iterable[Record]) -> Table:
+def record_table(name: str, records: Iterable[Record], notes: list[str] | None = None) -> Table:
     """The columns are the fields of the first thousand records."""
     records = map(_checked, records)
     sample = take_sample(records, _SAMPLE_RECORDS, lambda record: () if record.fault else record.value.values())
@@ -49,7 +49,7 @@ def record_table(name: str, records: Iterable[Record]) -> Table:
         raise ValueError(f"{name}, {f'line {sample[0].line}' if sample[0].line else 'row 1'}: {fault}.")
     paths = {".".join(map(str, path)): path for path in found}
     known = {path[0] for path in found}
-    notes: list[str] = []
+    notes = [] if notes is None else notes
 
     def rows(columns: Sequence[str]) -> Iterator[Row]:
         picked = [paths[column] for column in columns]
@@ -64,4 +64,5 @@ def record_table(name: str, records: Iterable[Record]) -> Table:
                 notes.append(f"fields that first appear after row {len(sample):,}, such as {late!r}, aren't read")
             yield Row([value.get(path[0]) if len(path) == 1 else _follow(value, path) for path in picked], line)
 
-    return Table(name, list(paths), rows, notes=notes)
+    first = [record.value for record in sample[:SAMPLE_ROWS] if not record.fault]
+    return Table(name, list(paths), rows, notes=notes, first=first)

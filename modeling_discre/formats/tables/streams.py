@@ -1,23 +1,27 @@
 """Turns a file or a pipe into plain bytes or text, with a look at its start."""
 
-import bz2
 import codecs
-import gzip
 import io
-import json
-import lzma
 import re
 from typing import Any, NamedTuple
 
-import pyarrow as pa
+import chardet
+from xopen import xopen
 
 HEAD_BYTES = 1 << 18
-_DECOMPRESSORS: dict[bytes, Any] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"\x28\xb5\x2f\xfd": lambda stream: pa.CompressedInputStream(stream, "zstd"),
-    rb"BZh\d1AY&SY": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "cp1252",
+    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
+)
+# The detector sees a file to the end of its first line beyond ASCII, in whole UTF-32 units. A stray byte further on
+# then spoils only its own row.
+_TELLING = re.compile(rb"(?:[\0-\x7f]{4})*.{0,4}(?:[^\n]{4})*.{0,4}", re.DOTALL)
+_CONTROLS = re.compile(
+    rb"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]"
+)  # posts hold them, but the detector reads them as not ASCII
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -63,21 +67,18 @@ def _peek(stream: Any) -> Bytes:
 def decompress(stream: Any) -> Bytes:
     """The stream's content, whether it is compressed or not."""
     content = _peek(stream)
-    for magic, decompressor in _DECOMPRESSORS.items():
-        if re.match(magic, content.head):
-            return _peek(decompressor(content.stream))._replace(compressed=True)
-    return content
+    plain = xopen(content.stream, "rb", threads=0)
+    return content if plain is content.stream else _peek(plain)._replace(compressed=True)
 
 
 def decode(content: Bytes, encoding: str | None) -> Text:
     """Bytes that don't fit the encoding are kept as surrogates, so that `encoding_fault` can name their row."""
     notes = []
     if encoding is None:
-        encoding = json.detect_encoding(content.head)  # UTF-8, -16 or -32, with or without a byte-order mark
-        # High bytes of which none form a UTF-8 character: what Excel's plain "CSV" is on Windows.
-        start = content.head if len(content.head) < HEAD_BYTES else content.head.rstrip(bytes(range(128, 256)))
-        if encoding == "utf-8" and not start.isascii() and start.decode("utf-8", "ignore").isascii():
-            encoding = "cp1252"
+        sample = _CONTROLS.sub(b" ", next(_TELLING.finditer(content.head))[0])
+        found = chardet.detect(sample, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+        encoding = "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+        if encoding == "cp1252":
             notes.append("not UTF-8, so read as Windows-1252; if accents look wrong, give --encoding")
     try:
         encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding

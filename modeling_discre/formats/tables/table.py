@@ -22,6 +22,7 @@ class ReadOptions:
     delimiter: str | None = None
     header: bool = True
     sheet: str | None = None
+    records: str | None = None  # the dotted path to the records in nested JSON
 
 
 class Row(NamedTuple):
@@ -42,6 +43,8 @@ class Table:
     types: dict[str, pa.DataType] = field(default_factory=dict)  # where the format declares them
     notes: list[str] = field(default_factory=list)  # what was assumed or passed over; grows as rows are read
     fraction_read: Callable[[], float | None] = lambda: None
+    first: list[Any] = field(default_factory=list)  # the first records as dictionaries, where they were looked at
+    adapted: bool = False  # a platform's adaptor made its `text` and `id` columns
 
     def find(self, name: str) -> str | None:
         """The column so named, in any letter case and with any spacing."""

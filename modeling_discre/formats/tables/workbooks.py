@@ -1,6 +1,5 @@
 """Excel workbooks."""
 
-import re
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
@@ -10,12 +9,32 @@ from typing import Any
 from .grids import filled, find_header, grid_table
 from .table import SAMPLE_ROWS, ReadOptions, Row, Table, column_key, list_columns
 
-_ESCAPE = re.compile("_x(00[01][0-9A-F])_")  # how Excel stores a control character
+
+def _open(file: Any, data_only: bool) -> Any:
+    """As `openpyxl.load_workbook`, which deletes `x005F_` and so makes a typed `_x000D_` look like an escape."""
+    from openpyxl.cell.text import Text
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+    from openpyxl.xml.functions import iterparse
+
+    def read_strings() -> None:
+        if part := reader.package.find(SHARED_STRINGS):
+            for _, node in iterparse(reader.archive.open(part.PartName[1:])):
+                if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                    reader.shared_strings.append(Text.from_tree(node).content)
+                    node.clear()
+
+    reader = ExcelReader(file, read_only=True, data_only=data_only)
+    reader.read_strings = read_strings
+    reader.read()
+    return reader.wb
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value) if "_x" in value else value
+    if isinstance(value, str) and "_x" in value:  # _xHHHH_ is one UTF-16 unit, so an emoji takes two
+        from openpyxl.utils.escape import unescape
+
+        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
@@ -34,11 +53,9 @@ def _grid(sheet: Any, formulas: Any) -> Iterator[Row]:
 
 def read_workbook(name: str, file: Any, expected: Collection[str], options: ReadOptions, stack: ExitStack) -> Table:
     """Reads the given sheet, or else the first that has an expected column."""
-    import openpyxl
-
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which aren't read
-            book, formulas = (openpyxl.load_workbook(file, read_only=True, data_only=only) for only in (True, False))
+            book, formulas = _open(file, data_only=True), _open(file, data_only=False)
     except (KeyError, OSError):
         raise ValueError(f"{name} is a zip archive but not an .xlsx workbook. Unpack it, or save it as CSV.") from None
     stack.callback(book.close)
