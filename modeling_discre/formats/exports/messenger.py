@@ -1,0 +1,58 @@
+"""Meta's download of Messenger and Instagram chats, and Messenger's own of encrypted chats."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .adaptor import DELETED, NOTICE, WORDLESS, Adaptor, Fields, objects, pick, pick_text, post
+
+# Meta writes these as messages, in the account's language. `{}` is the sender's name.
+_NOTICES = (
+    r"Liked a message|(({}|You) r|R)eacted \S+ to your message ?"
+    r"|({}|You) (sent an attachment|unsent a message|left the group|joined the (video )?(call|chat)"
+    r"|changed the (group photo|theme.*)|(added|removed) .+ (to|from) the group|named the group .+"
+    r"|set (the|your|his|her|their)( own)? (nickname|emoji|quick reaction) .+|(started|missed) .*(call|video chat).*)\."
+    r"|You are now connected on Messenger\.?|The (video )?(call|chat) ended\."
+)
+
+
+def _mended(value: Any) -> Any:
+    """Meta escapes each byte of UTF-8 as if it were a character."""
+    if isinstance(value, dict):
+        return {key: _mended(cell) for key, cell in value.items()}
+    if isinstance(value, list):
+        return list(map(_mended, value))
+    try:
+        return value.encode("latin-1").decode() if isinstance(value, str) else value
+    except UnicodeError:  # it was mended before
+        return value
+
+
+class Messenger(Adaptor):
+    title = "Messenger or Instagram"
+
+    @staticmethod
+    def owns(entry: Fields) -> bool:
+        messages = objects(entry.get("messages", entry))[:20]
+        return any(
+            m.keys() >= {"sender_name", "timestamp_ms"} or m.keys() >= {"senderName", "isUnsent"} for m in messages
+        )
+
+    def posts(self, entry: Fields) -> Iterator[Fields]:
+        chat = {"chat": pick(entry, "title", "threadName")} if "messages" in entry else {}
+        for message in objects(entry.get("messages", entry)):
+            message = _mended(message | chat)
+            text, author = pick_text(message, "content", "text"), pick_text(message, "sender_name", "senderName")
+            names = "|".join(map(re.escape, {author, author.partition(" ")[0]}))
+            if str(pick(message, "is_unsent", "isUnsent")) == "True":
+                self.skip(DELETED)
+            elif (
+                message.get("type") in ("Call", "Subscribe", "Unsubscribe")
+                or pick(message, "call_duration") is not None
+                or re.fullmatch(_NOTICES.replace("{}", names), text)
+            ):
+                self.skip(NOTICE)
+            elif text:
+                yield post(message, text, None, author or None, pick(message, "timestamp_ms", "timestamp"))
+            else:
+                self.skip(WORDLESS)

@@ -1,0 +1,131 @@
+"""Opens a file as a table of posts, through the adaptor of the platform that it comes from."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from ..tables import ReadOptions, Table, open_table
+from ..tables.json_files import JsonFile
+from ..tables.records import Record, record_table
+from ..tables.streams import Text
+from ..tables.table import take_sample
+from .adaptor import NOTICE, Adaptor, Tally, objects
+from .mastodon import Mastodon
+from .messenger import Messenger
+from .qualtrics import Qualtrics
+from .reddit import Reddit
+from .telegram import Telegram
+from .twitter import ARCHIVE_PREFIX, Twitter
+from .whatsapp import WhatsApp, chat_entries, is_chat
+from .youtube import YouTube
+
+ADAPTORS: dict[str, type[Adaptor]] = {
+    "qualtrics": Qualtrics,
+    "mastodon": Mastodon,
+    "youtube": YouTube,
+    "telegram": Telegram,
+    "messenger": Messenger,
+    "twitter": Twitter,
+    "reddit": Reddit,
+    "whatsapp": WhatsApp,
+}
+PLAIN = "plain"
+SOURCES = (*sorted(ADAPTORS), PLAIN)
+_OTHER_NAMES = {"x": "twitter", "twarc": "twitter", "facebook": "messenger", "instagram": "messenger"}
+_FIRST_ENTRIES = 200
+
+
+class _Export:
+    """One file. JSON and chats are taken as text, before the general readers unwrap them; other tables as rows."""
+
+    def __init__(self, source: str | None, expected: Collection[str], options: ReadOptions, tally: Tally) -> None:
+        self.forced = ADAPTORS.get(source or "")
+        self.expected, self.options, self.tally = expected, options, tally
+        self.settled = False
+
+    def _choose(self, first: list) -> type[Adaptor] | None:
+        return self.forced or next((kind for kind in ADAPTORS.values() if kind.recognises(first)), None)
+
+    def _posts(self, adaptor: Adaptor, entries: Iterable[Record]) -> Iterator[Record]:
+        if adaptor.title not in self.tally.sources:
+            self.tally.sources.append(adaptor.title)
+        met = found = False
+        for value, line, fault in entries:
+            met = True
+            if fault:
+                yield Record(None, line, fault)
+            elif not objects(value):
+                adaptor.skip(NOTICE)
+            for entry in () if fault else objects(value):
+                for post in adaptor.posts(entry):
+                    found = True
+                    yield Record(post, line)
+        if self.forced and met and not found and not adaptor.recognises(adaptor.first):
+            raise self._not_from(adaptor.name)
+
+    def _table(self, adaptor: Adaptor, entries: Iterable[Record], notes: list[str]) -> Table:
+        table = record_table(adaptor.name, self._posts(adaptor, entries), notes)
+        table.adapted = True
+        return table
+
+    def _not_from(self, name: str) -> ValueError:
+        title = self.forced and self.forced.title
+        return ValueError(f"{name} holds no posts in the form that {title} exports. Leave out --source, or change it.")
+
+    def read_text(self, name: str, text: Text, kind: str) -> Table | None:
+        named = self.options.format is not None
+        if self.forced is WhatsApp or (not self.forced and not named and is_chat(text.head)):
+            self.settled = True
+            return self._table(WhatsApp(name, [], self.tally), chat_entries(text.stream), [])
+        archive = ARCHIVE_PREFIX.match(text.head) if not named or kind == "json" else None
+        if archive:
+            text.stream.read(archive.end())
+            text = text._replace(head=text.head[archive.end() :])
+        elif kind not in ("json", "jsonl"):
+            return None
+        self.settled = True
+        file = JsonFile(name, text, kind == "jsonl", self.options.records)
+        if archive:  # each entry is {"tweet": {...}}
+            file.values = (Record(_only_value(record.value)) for record in file.values)
+        sample = take_sample(file.values, _FIRST_ENTRIES, lambda record: [repr(record.value)] * file.lines)
+        file.values = chain(sample, file.values)
+        first = [entry for record in sample for entry in objects(record.value)]
+        if adaptor := (self.forced or Twitter) if archive else self._choose(first):
+            return self._table(adaptor(name, first, self.tally), file.values, file.notes)
+        return file.table(self.expected)
+
+    def read_rows(self, table: Table) -> Table:
+        first = table.first or [dict.fromkeys(table.columns)]
+        if self.settled or not table.columns or not (kind := self._choose(first)):
+            return table
+        if kind is WhatsApp:
+            raise self._not_from(table.name)
+        rows = table.rows(table.columns)
+        entries = (Record(dict(zip(table.columns, row.cells, strict=True)), row.line, row.fault) for row in rows)
+        posts = self._table(kind(table.name, first, self.tally), entries, table.notes)
+        remade = {"text", "id"} if "id_str" in table.columns else {"text"}
+        posts.types = {name: kind for name, kind in table.types.items() if name not in remade}
+        posts.fraction_read = table.fraction_read
+        return posts
+
+
+def _only_value(entry: Any) -> Any:
+    return next(iter(entry.values())) if isinstance(entry, dict) and len(entry) == 1 else entry
+
+
+@contextmanager
+def open_export(
+    file: Any, source: str | None, expected: Collection[str], options: ReadOptions, tally: Tally
+) -> Iterator[Table]:
+    """As `open_table`. `source` names the platform, or is `plain` for none; by default the content tells."""
+    source = source and _OTHER_NAMES.get(source.casefold(), source.casefold())
+    if source not in (None, *SOURCES):
+        raise ValueError(f"Unknown source {source!r}. The sources are {', '.join(SOURCES)}.")
+    if source == PLAIN:
+        with open_table(file, expected, options) as table:
+            yield table
+        return
+    export = _Export(source, expected, options, tally)
+    with open_table(file, expected, options, export.read_text) as table:
+        yield export.read_rows(table)
