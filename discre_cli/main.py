@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from .console import show_downloads
 from .corpus import embed, parse
 from .dataset import dataset
 from .evaluate import evaluate
@@ -22,7 +23,6 @@ _QUIET = {
     "TRANSFORMERS_VERBOSITY": "error",
     "DATASETS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",
-    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
 }
 
@@ -45,6 +45,7 @@ def discre(
 
     Try: discre parse --text "I skipped the gym cuz my knee hurts"
     """
+    show_downloads()
 
 
 def _report(error: BaseException) -> None:

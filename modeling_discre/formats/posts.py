@@ -3,40 +3,26 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 
-from .tables import ReadOptions, Table, as_text, open_table, table_files
+from .columns import FILE, guess_id, named_column, text_columns
+from .columns import Columns as Columns
+from .corpora.schema import is_masked
+from .exports import Tally, open_export
+from .pairs import corpus_table, pair_rows
+from .tables import ReadOptions, Table, as_text, table_files
 from .tables.table import list_columns
 
 MAX_CHARS = 1_000_000
 BATCH_ROWS = 2000
-_BATCH_CHARS_PER_ROW = 500  # a batch of long documents closes early
+BATCH_CHARS_PER_ROW = 500  # a batch of long documents closes early
 _MOST_NOTES = 20
-_FILE = "file"  # a column that every table has: its path, unless it has one of its own
-
-# The first tier that a table matches decides. Two matches within a tier are put to the user.
-_TEXT_TIERS = (
-    ("full_text",),
-    ("text",),
-    ("message", "body", "selftext", "tweet_text", "post_text", "comment_text", "review_text", "message_text"),
-    ("content", "raw_content", "tweet", "post", "comment", "review", "sentence", "utterance", "response", "caption"),
-    ("texts", "messages", "tweets", "posts", "comments", "reviews", "responses", "document", "transcript", "answer"),
-)
-_ID_TIERS = (("id_str",), ("id",), ("tweet_id", "status_id", "message_id", "comment_id", "review_id"), ("post_id",))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ROUNDED = re.compile(r"\d[.,]\d+e\+?(1[1-9]|2\d)", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The columns that the user named. `keep` may be `("all",)`."""
-
-    text: str | None = None
-    id: str | None = None
-    keep: tuple[str, ...] = ()
 
 
 @dataclass
@@ -48,51 +34,14 @@ class Posts:
     id_type: pa.DataType
     kept_types: dict[str, pa.DataType]
     ids: list[Any] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    texts: list[Any] = field(default_factory=list)  # strings, or (arg1, arg2) for a table of pairs
     kept: list[Sequence[Any]] = field(default_factory=list)  # [rows, kept columns]
     errors: dict[int, str] = field(default_factory=dict)  # by position in the batch
     fraction_read: float | None = None
 
-
-def _matches(table: Table, tiers: Sequence[Sequence[str]], parent: str = "") -> list[list[str]]:
-    found = ([column for name in tier if (column := table.find(parent + name))] for tier in tiers)
-    return [columns for columns in found if columns]
-
-
-def _named(table: Table, name: str) -> str:
-    return (table.find(name) or name) if name == _FILE else table.require(name)
-
-
-def _text_column(table: Table, header: bool) -> str:
-    parents = sorted({name[: name.rfind(".") + 1] for name in table.columns}, key=lambda name: (name.count("."), name))
-    for parent in parents:  # top-level fields first, then nested ones such as `tweet.full_text`
-        tiers = [
-            texts
-            for columns in _matches(table, _TEXT_TIERS, parent)
-            if (texts := [column for column in columns if not pa.types.is_integer(table.types.get(column, pa.null()))])
-        ]
-        if tiers and len(tiers[0]) > 1:
-            raise ValueError(
-                f"{table.name} has several columns that could hold the text: {list_columns(tiers[0])}. "
-                f"Pick one, as in --text-column {tiers[0][0]!r}."
-            )
-        if tiers:
-            if len(tiers) > 1:
-                table.notes.append(f"the text is taken from {tiers[0][0]!r}, not {tiers[1][0]!r}; see --text-column")
-            return tiers[0][0]
-    if len(table.columns) == 1 and (table.types or not header):
-        return table.columns[0]
-
-    spaces = dict.fromkeys(table.columns, 0)
-    for _, row in zip(range(50), table.rows(table.columns), strict=False):
-        for column, cell in zip(table.columns, row.cells, strict=True):
-            spaces[column] += cell.count(" ") if isinstance(cell, str) else 0
-    ranked = sorted(spaces, key=spaces.__getitem__, reverse=True)
-    advice = " If the first row is a text and not a header, add --no-header." if header and not table.types else ""
-    raise ValueError(
-        f"Cannot tell which column of {table.name} holds the text. Likeliest first, they are {list_columns(ranked)}. "
-        f"Pick one, as in --text-column {ranked[0][:200]!r}.{advice}"
-    )
+    def whole_texts(self) -> list[str]:
+        """The texts, with a pair's arguments joined."""
+        return [text if isinstance(text, str) else " ".join(text) for text in self.texts]
 
 
 class PostReader:
@@ -107,11 +56,16 @@ class PostReader:
         skip_errors: bool = False,
         max_chars: int = MAX_CHARS,
         batch_rows: int = BATCH_ROWS,
+        batch_chars: int | None = None,
+        platform: str | None = None,
     ) -> None:
         self.columns, self.options = columns or Columns(), options or ReadOptions()
         self.skip_errors, self.max_chars, self.batch_rows = skip_errors, max_chars, batch_rows
+        self.batch_chars = batch_chars or max(MAX_CHARS, batch_rows * BATCH_CHARS_PER_ROW)
+        self.platform, self.tally = platform, Tally()
         self.notes: list[str] = []
         self.text_column: str | None = None
+        self.pair_column: str | None = None
         self.id_column: str | None = None
         self._kept: dict[str, pa.DataType] = {}
         self._id_type = pa.int64()
@@ -128,26 +82,46 @@ class PostReader:
         elif len(self.notes) == _MOST_NOTES:
             self.notes.append("further notes are left out")
 
-    def _choose_columns(self, table: Table) -> tuple[str, str | None, list[str | None]]:
+    def _open(self, source: Any, tally: Tally) -> AbstractContextManager[Table]:
+        general = self.options.format or self.columns.text or self.platform
+        if not general and (table := corpus_table(source)):
+            return nullcontext(table)
+        return open_export(source, self.platform, self.columns.expected(), self.options, tally)
+
+    def _later_id(self) -> str | None:
+        """The id column of a later file. The output's type of id must be known before its first row."""
+        for file in filter(os.path.isfile, self.files[1:] if self.options.format != "document" else ()):
+            with suppress(ValueError), self._open(file, Tally()) as table:  # an error shows again in its turn
+                if table.columns and (
+                    found := guess_id(table, text_columns(table, self.columns, self.options.header)[0])
+                ):
+                    return found
+        return None
+
+    def _choose_columns(self, table: Table) -> tuple[list[str], str | None, list[str | None]]:
         """The table's text, id and kept columns. The first table fixes those of the output."""
         asked = self.columns
-        text = table.require(asked.text) if asked.text else _text_column(table, self.options.header)
+        texts = text_columns(table, asked, self.options.header)
         everything = asked.keep == ("all",)
+        own_id = named_column(table, asked.id) if asked.id else guess_id(table, texts[0])
         if self.text_column is None:
-            ids = _matches(table, _ID_TIERS, text[: text.rfind(".") + 1])
-            guess = ids[0][0] if ids and len(ids[0]) == 1 and ids[0][0] != text else None
-            self.text_column, self.id_column = text, _named(table, asked.id) if asked.id else guess
+            self.text_column, self.pair_column, *_ = *texts, None
+            self.id_column = own_id or self._later_id()
             if self.id_column:
                 self._id_type = table.types.get(self.id_column, pa.string())
             if everything:
-                names = [name for name in table.columns if name not in (text, self.id_column)]
+                names = [name for name in table.columns if name not in (*texts, self.id_column)]
             else:
                 listed = (part for name in asked.keep for part in ([name] if table.find(name) else name.split(",")))
-                names = [_named(table, name) for name in listed]
+                names = [named_column(table, name) for name in listed]
             self._kept = {name: table.types.get(name, pa.string()) for name in names}
-        id_column = table.find(_named(table, self.id_column)) if self.id_column else None
-        kept = [table.find(name if everything else _named(table, name)) for name in self._kept]
-        if everything and (extra := [name for name in table.columns if name not in (text, id_column, *kept)]):
+        id_column = table.find(self.id_column) or own_id if self.id_column else None
+        if self.id_column and not id_column:
+            table.notes.append("it has no ids, though another file has, so its rows get their positions")
+        elif own_id and not self.id_column:
+            table.notes.append(f"the ids are positions; to get those in {own_id!r}, give this input first")
+        kept = [table.find(name if everything else named_column(table, name)) for name in self._kept]
+        if everything and (extra := [name for name in table.columns if name not in (*texts, id_column, *kept)]):
             table.notes.append(f"columns that the first file lacks are not kept: {list_columns(extra)}")
         for name, kind in ((id_column, self._id_type), *zip(kept, self._kept.values(), strict=True)):
             found = table.types.get(name or "", pa.string())
@@ -156,64 +130,70 @@ class PostReader:
                     f"The column {name!r} of {table.name} holds {found}, but in the first file it holds {kind}. "
                     "Run the files apart, or export them alike."
                 )
-        return text, id_column, kept
+        return texts, id_column, kept
 
-    def _rows(self, table: Table) -> Iterator[tuple[Any, str, Sequence[Any], str | None]]:
-        """Each row's id, text, kept cells and error."""
-        text_column, id_column, kept = self._choose_columns(table)
-        present = [column for column in kept if column]
-        filler = [table.name if name == _FILE else None for name in self._kept]
-        untyped_id = id_column not in table.types
+    def _fault(self, columns: Sequence[str], cells: Sequence[Any], size: int) -> str | None:
+        if size > self.max_chars:
+            return (
+                f"the text has {size:,} characters and the limit is {self.max_chars:,}; split it, or raise --max-chars"
+            )
+        for column, cell in zip(columns, cells, strict=True):
+            if isinstance(cell, list | dict):
+                cure = f"pick another --text-column, or read its records with --records {column!r}"
+                return f"{column!r} holds a list or an object, not a text; {cure}"
+        return None
+
+    def _rows(self, table: Table, start: int) -> Iterator[tuple[Any, Any, Sequence[Any], str | None]]:
+        """Each row's id, text, kept cells and error. `start` is the number of rows in earlier tables."""
+        texts, id_column, kept = self._choose_columns(table)
+        present, width = [column for column in kept if column], len(texts)
+        filler = [table.name if name == FILE else None for name in self._kept]
+        own_id = id_column in table.columns
+        columns = [*texts, id_column if id_column and own_id else texts[0], *present]
         mended = 0
-        rows = table.rows([text_column, id_column or text_column, *present])
-        for number, (cells, line, fault) in enumerate(rows, 1):
-            text, row_id, *others = cells
+        for number, (cells, line, fault) in enumerate(
+            pair_rows(table, columns) if width > 1 else table.rows(columns), 1
+        ):
+            row_id, *others = cells[width:]
             if len(present) < len(kept):
                 others = [others.pop(0) if column else cell for column, cell in zip(kept, filler, strict=True)]
-            if id_column is None:
-                row_id = table.name  # used only for `--id-column file`
-            elif untyped_id and not isinstance(row_id, str | int):
+            if not own_id:
+                row_id = table.name if id_column else start + number - 1
+            elif id_column not in table.types and not isinstance(row_id, str | int):
                 row_id = as_text(row_id)
-            if number <= 20 and id_column and _ROUNDED.fullmatch(str(row_id)):
+            if number <= 20 and own_id and _ROUNDED.fullmatch(str(row_id)):
                 note = "ids such as 1.23E+18 were rounded before they got here, as spreadsheets do; export them as text"
                 if note not in table.notes:
                     table.notes.append(note)
-            if not isinstance(text, str):
-                if isinstance(text, list | dict):
-                    fault = f"{text_column!r} holds a list or an object, not a text; pick another --text-column"
-                text = as_text(text) or ""
-            if len(text) > self.max_chars:
-                fault = (
-                    f"the text has {len(text):,} characters and the limit is {self.max_chars:,}; "
-                    "split it, or raise --max-chars"
-                )
-            if fault:
+            parts = [as_text(cell) or "" for cell in cells[:width]]
+            fault = fault or self._fault(texts, cells[:width], sum(map(len, parts)))
+            if fault or (width > 1 and is_masked("".join(parts))):
                 where = f"{table.name}, row {number}" + (f" (line {line})" if line not in (None, number) else "")
-                if not self.skip_errors:
+                if fault and not self.skip_errors:
                     raise ValueError(f"{where}: {fault}. To record such rows and go on, add --on-error skip.")
-                yield row_id, "", others, f"{where}: {fault}"
+                yield row_id, "", others, f"{where}: {fault or 'its text is masked with underscores'}"
                 continue
-            if not text.isascii():
-                text, count = _SURROGATE.subn("\ufffd", text)
-                mended += bool(count)
-            yield row_id, text, others, None
+            if any(not part.isascii() and _SURROGATE.search(part) for part in parts):
+                parts = [_SURROGATE.sub("\ufffd", part) for part in parts]
+                mended += 1
+            yield row_id, tuple(parts) if width > 1 and any(parts) else parts[0], others, None
         if mended:
             table.notes.append(f"{mended:,} text(s) hold half of an emoji, which is read as U+FFFD")
 
     def __iter__(self) -> Iterator[Posts]:
-        expected = [self.columns.text] if self.columns.text else [name for tier in _TEXT_TIERS for name in tier]
-        most_chars = max(MAX_CHARS, self.batch_rows * _BATCH_CHARS_PER_ROW)
+        self.tally = Tally()
         sizes = [max(os.path.getsize(file), 1) if file != "-" else 1 for file in self.files] or [1]
         total, before, chars = sum(sizes), 0, 0
-        posts = None
+        posts: Posts | None = None
         for source, size in zip(self._sources, sizes, strict=True):
-            with open_table(source, expected, self.options) as table:
+            with self._open(source, self.tally) as table:
                 if not table.columns:
-                    table.notes.append("it is empty")
-                for row_id, text, kept, error in self._rows(table) if table.columns else ():
+                    table.notes.append("it holds no posts" if table.adapted else "it is empty")
+                start = posts.start + len(posts.ids) if posts else 0
+                for row_id, text, kept, error in self._rows(table, start) if table.columns else ():
                     if posts is None:
                         posts = Posts(0, 0, self._id_type, self._kept)
-                    elif len(posts.ids) == self.batch_rows or chars >= most_chars:
+                    elif len(posts.ids) == self.batch_rows or chars >= self.batch_chars:
                         fraction = table.fraction_read()
                         posts.fraction_read = None if fraction is None else (before + fraction * size) / total
                         yield posts
@@ -221,13 +201,14 @@ class PostReader:
                         chars = 0
                     if error:
                         posts.errors[len(posts.ids)] = error
-                    posts.ids.append(row_id if self.id_column else posts.start + len(posts.ids))
+                    posts.ids.append(row_id)
                     posts.texts.append(text)
                     posts.kept.append(kept)
-                    chars += len(text)
+                    chars += len(text) if isinstance(text, str) else sum(map(len, text))
                 for note in table.notes:
                     self._note(table, note)
             before += size
+        self.notes += [f"{count:,} {remark}" for remark, count in self.tally.remarks.items()]
         if self.text_column is None:
             self._kept = {name: pa.string() for name in self.columns.keep if name != "all"}
         posts = posts or Posts(0, 0, self._id_type, self._kept)

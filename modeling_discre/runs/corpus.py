@@ -2,86 +2,33 @@
 
 import errno
 import hashlib
+import logging
 import os
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import fields, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..formats.outputs.counts import Counts
 from ..formats.outputs.encoding import encode_records
-from ..formats.posts import BATCH_ROWS, MAX_CHARS, Columns, PostReader
-from ..formats.tables import ReadOptions
+from ..formats.outputs.results import Record
+from ..formats.posts import PostReader, Posts
 from ..view.html import MOST_POSTS
 from .engines import DaskEngine, LocalEngine
 from .finishing import check_apart, finish, group_tables, output_form, skipped_rows_file
-from .job import DATA, Job, output_facts
+from .job import DATA, RECORDS, Job, ModelFacts, output_facts
+from .options import Options as Options
 from .read_ahead import read_ahead
-from .staging import Stage
+from .staging import COLUMNS, KIND, Stage
+from .summary import Summary as Summary
+from .summary import summarise
 
-
-@dataclass(frozen=True)
-class Summary:
-    """What a run did. The counts cover the whole output, rows from before a resume included."""
-
-    output: Path | None
-    counts: Counts
-    resumed: int  # rows that an earlier run had done
-    seconds: float  # from the first batch to the finished output
-    fingerprint: str
-    text_column: str | None
-    id_column: str | None  # None if the ids are row positions
-    notes: list[str]  # what was assumed, mended or left out
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The options of both commands. docs/cli.md describes them."""
-
-    text_column: str | None = None
-    id_column: str | None = None
-    keep: str | Sequence[str] = ()
-    group_by: str | None = None
-    format: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    header: bool = True
-    sheet: str | None = None
-    on_error: str = "stop"
-    max_chars: int = MAX_CHARS
-    resume: bool = False
-    batch_size: int = BATCH_ROWS
-    model: Any = None
-    device: str | None = None
-    workers: int | None = None
-    scheduler: str | None = None
-    progress: Callable[[int, float | None], None] | None = None  # takes the rows done, and their share if it's known
-
-    def __post_init__(self) -> None:
-        if self.on_error not in ("stop", "skip"):
-            raise ValueError(f"--on-error is stop or skip, not {self.on_error!r}.")
-        for name in ("max_chars", "batch_size", "workers"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise ValueError(f"--{name.replace('_', '-')} must be 1 or more, not {value}.")
-        if self.workers and self.scheduler:
-            raise ValueError("Give --workers to start a cluster here, or --scheduler to use a running one, not both.")
-        if self.keep and self.group_by:
-            raise ValueError("--group-by gives a row per group, which has no place for --keep. Leave one out.")
-
-    def reader(self, source: Any) -> PostReader:
-        keep = self.group_by or self.keep
-        return PostReader(
-            source,
-            Columns(self.text_column, self.id_column, (keep,) if isinstance(keep, str) else tuple(keep)),
-            ReadOptions(self.format, self.encoding, self.delimiter, self.header, self.sheet),
-            skip_errors=self.on_error == "skip",
-            max_chars=self.max_chars,
-            batch_rows=self.batch_size,
-        )
+_COLUMN_SET = 2  # of relations in tables and records. Raise it with each added field, so that no resume mixes two sets
 
 
 @contextmanager
@@ -106,6 +53,46 @@ def _title(files: Sequence[str]) -> str:
     return f"{len(files):,} files" if len(files) > 1 else "".join(Path(name).name for name in files if name != "-")
 
 
+def _start(reader: PostReader, job: Job, options: Options, stack: ExitStack) -> tuple[Iterator[Posts], Any]:
+    """The batches, and the engine to work on them."""
+    ahead = stack.enter_context(closing(read_ahead(reader)))
+    batches = chain([next(ahead)], ahead)  # most mistakes show here, before a model is loaded
+    if options.workers or options.scheduler:
+        return batches, DaskEngine(job, options.model, options.device, options.workers, options.scheduler, stack)
+    return batches, LocalEngine(job, options.model, options.device)
+
+
+def _identity(reader: PostReader, job: Job, model: ModelFacts) -> dict[str, Any]:
+    """What a resumed run must share with the saved one. A later option is left out until it is used."""
+
+    def chosen(options: Any, later: str) -> dict[str, Any]:
+        values = {field.name: getattr(options, field.name) for field in fields(options)}
+        return {name: value for name, value in values.items() if value is not None or name != later}
+
+    inputs = repr([name if name == "-" else os.path.realpath(name) for name in reader.files])
+    kind = {**output_facts(job, model), "fingerprint": None, "form": job.form}
+    kind.pop("senses", None)
+    if job.level != "message" and not job.grouped:
+        kind[COLUMNS] = _COLUMN_SET
+    return {
+        "model": model.fingerprint,
+        "input": hashlib.sha256(inputs.encode()).hexdigest(),
+        KIND: kind,
+        "choice of columns": chosen(reader.columns, "pair"),
+        "way of reading the input": chosen(reader.options, "records"),
+        "--batch-size": reader.batch_rows,
+    }
+
+
+def _announce_saved_work(stage: Stage, options: Options) -> None:
+    if not options.resume and (runs := stage.unfinished().values()):
+        rows = max(state.get("counts", {}).get("texts", 0) for state in runs)
+        (options.notify or logging.getLogger(__name__).warning)(
+            f"{stage.root} holds {rows:,} rows saved by an unfinished run. This run starts from the first row, and "
+            "keeps them until it is finished. To continue the saved run instead, stop this one and add --resume"
+        )
+
+
 def run(
     command: str, source: Any, output: str | os.PathLike | Callable[[bytes], Any], level: str | None, options: Options
 ) -> Summary:
@@ -113,7 +100,7 @@ def run(
     emit = output if callable(output) else None
     form = "jsonl" if callable(output) else output_form(command, output)
     path = None if callable(output) else Path(output).expanduser().resolve()
-    job = Job(command, form, level, grouped=options.group_by is not None)
+    job = options.job(command, form, level)
     if options.resume and path is None:
         raise ValueError("--resume continues an output file. Name it with -o.")
     if job.grouped and job.form == "html":
@@ -125,25 +112,11 @@ def run(
             check_apart(path, reader.files)
         stage = Stage(path or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "output")
         stack.enter_context(stage.hold())
-        ahead = stack.enter_context(closing(read_ahead(reader)))
-        batches = chain([next(ahead)], ahead)  # most mistakes show here, before a model is loaded
-        engine: LocalEngine | DaskEngine
-        if options.workers or options.scheduler:
-            engine = DaskEngine(job, options.model, options.device, options.workers, options.scheduler, stack)
-        else:
-            engine = LocalEngine(job, options.model, options.device)
+        _announce_saved_work(stage, options)
+        batches, engine = _start(reader, job, options, stack)
         facts = engine.facts
-
-        inputs = repr([name if name == "-" else os.path.realpath(name) for name in reader.files])
-        identity = {
-            "model": facts.fingerprint,
-            "input": hashlib.sha256(inputs.encode()).hexdigest(),
-            "kind of output": {**output_facts(job, facts), "fingerprint": None, "form": job.form},
-            "choice of columns": vars(reader.columns),
-            "way of reading the input": vars(reader.options),
-            "--batch-size": options.batch_size,
-        }
-        stage.begin(identity, options.resume)
+        changed = max((os.stat(name).st_mtime_ns for name in reader.files if name != "-"), default=0)
+        stage.begin(_identity(reader, job, facts), options.resume, str(changed))
         stage.pass_over_done(batches)
         resumed, started = stage.counts.texts, time.perf_counter()
 
@@ -163,14 +136,55 @@ def run(
                     emit(encode_records(table.to_pylist()))
         seconds = time.perf_counter() - started
 
-    counts, notes = stage.counts, [*reader.notes, *stage.notes]
+    summary = summarise(reader, job, facts, stage.counts, seconds, path, resumed)
+    counts, notes = summary.counts, summary.notes
+    notes += stage.notes
     if counts.skipped and path:
         notes.append(f"the skipped rows are listed in {skipped_rows_file(path, job)}")
     if job.form == "html" and counts.texts > MOST_POSTS:
         notes.append(f"the page counts every text but shows the first {MOST_POSTS:,}; write a table to get them all")
     if level == "relation" and not job.grouped and (without := counts.texts - counts.texts_with_relations):
         notes.append(f"{without:,} text(s) have no relation, and so no row")
-    return Summary(path, counts, resumed, seconds, facts.fingerprint, reader.text_column, reader.id_column, notes)
+    return summary
+
+
+class ParsedPosts:
+    """Gives each batch of posts with its records, in input order. After that, `summary()` covers them all."""
+
+    def __init__(self, source: Any, options: Options, stack: ExitStack) -> None:
+        self.options, self.job, self.reader = options, options.job("parse", RECORDS, None), options.reader(source)
+        self._batches, self._engine = _start(self.reader, self.job, options, stack)
+        self.model: ModelFacts = self._engine.facts
+        self.counts, self._started = Counts(), time.perf_counter()
+
+    def __iter__(self) -> Iterator[tuple[Posts, list[Record]]]:
+        sent: deque[Posts] = deque()
+
+        def send(posts: Posts) -> Posts:
+            sent.append(posts)
+            return posts
+
+        for piece in self._engine.map(map(send, self._batches)):
+            self.counts += piece.counts
+            errors = {position: record["error"] for position, record in enumerate(piece.records) if "error" in record}
+            yield replace(sent.popleft(), errors=errors), piece.records
+            if self.options.progress:
+                self.options.progress(self.counts.texts, piece.fraction_read)
+
+    def summary(self) -> Summary:
+        return summarise(self.reader, self.job, self.model, self.counts, time.perf_counter() - self._started, None, 0)
+
+
+@contextmanager
+def parsed_posts(source: Any, options: Options) -> Iterator[ParsedPosts]:
+    """Parses a corpus of any size without writing it. Kept cells are in `posts.kept`, row for row with the records.
+
+    with parsed_posts("posts.csv", Options(keep=["author"])) as parsed:
+        for posts, records in parsed:
+            ...
+    """
+    with ExitStack() as stack:
+        yield ParsedPosts(source, options, stack)
 
 
 def parse_corpus(source: Any, output: str | os.PathLike, **options: Any) -> Summary:

@@ -14,11 +14,13 @@ from typing import Any
 import modeling_discre
 
 from ..formats.posts import Posts
+from ..loading import BUNDLED, checkpoint_path
 from .job import Job, ModelFacts, Piece, describe_model, work
 
 _CONNECT_SECONDS = 15
 # Ctrl-C reaches every process of the terminal. The command stops its workers itself, without their tracebacks.
 _IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
+_NO_BARS = {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 _WORKER_LOCK = threading.Lock()  # a worker's threads share one model
 
 
@@ -26,7 +28,7 @@ class LocalEngine:
     def __init__(self, job: Job, model: Any, device: str | None) -> None:
         loaded = hasattr(model, "embed_relations")
         self.job, self.parser = job, model if loaded else modeling_discre.load_parser(model, device)
-        self.facts = describe_model(self.parser, job)
+        self.facts = describe_model(self.parser, job, None if loaded else model)
 
     def map(self, batches: Iterable[Posts]) -> Iterator[Piece]:
         for posts in batches:
@@ -66,9 +68,11 @@ class DaskEngine:
             ) from None
         if model is not None and not isinstance(model, str | os.PathLike):
             raise ValueError("Workers load the model themselves: give its folder or Hub id, not a loaded parser.")
-        if model is not None:
-            model = str(Path(model).resolve() if Path(model).exists() else model)
+        if model is not None and Path(model, "config.json").expanduser().is_file():
+            model = str(Path(model).expanduser().resolve())  # a bundled model's name is left for each worker to find
         if scheduler is None:
+            if model is not None and checkpoint_path(model) != str(BUNDLED["fast"]):
+                modeling_discre.load_parser(model)  # so that any download happens here, once, under a progress bar
             cluster = distributed.LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -78,6 +82,7 @@ class DaskEngine:
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # its health routes would take port 8787
                 silence_logs=logging.CRITICAL,
                 preload=[_IGNORE_CTRL_C],
+                env=_NO_BARS,
             )
             target = {"address": stack.enter_context(cluster)}
         else:
@@ -91,7 +96,7 @@ class DaskEngine:
                 f"Cannot reach a Dask scheduler at {scheduler} ({error}). Check that it is running there."
             ) from error
         self.client = stack.enter_context(client)
-        self.setup = (uuid.uuid4().hex, job, model, device)
+        self.setup = (uuid.uuid4().hex, job, model and os.fspath(model), device)
         self.facts: ModelFacts = self._result(self.client.submit(_describe_on_worker, self.setup, pure=False))
 
     def _result(self, future: Any) -> Any:

@@ -4,7 +4,9 @@ import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,6 +23,12 @@ _IN_SHARD_FOLDER = re.compile(rf"part-\d+\.parquet|_{FACTS}|_{SKIPPED}|\.DS_Stor
 
 def output_form(command: str, output: str | os.PathLike) -> str:
     """By the extension. A name without one, or with a final slash, is a folder of Parquet shards."""
+    if not os.fspath(output).strip():
+        raise ValueError("The output's name is empty. Give a file's name after -o.")
+    if re.match(r"\w[\w+.:-]+:/", os.fspath(output)):
+        raise ValueError(
+            f"{output} is not a local path. Write to a local file or a mounted folder, then copy it there."
+        )
     path = Path(output).expanduser()
     form = path.suffix.lower().lstrip(".")
     if not form or os.fspath(output).endswith(("/", os.sep)) or path.is_dir():
@@ -43,9 +51,16 @@ def _holds_only_shards(folder: Path) -> bool:
 
 
 def check_apart(output: Path, inputs: Sequence[str]) -> None:
-    for name in inputs if output.exists() else ():
-        if name != "-" and (output.samefile(name) or output in Path(name).resolve().parents):
-            raise ValueError(f"The output {output} is also an input. Write it elsewhere.")
+    """Refuses to write over an input, with the output itself or with a file that goes beside it."""
+    targets = [output, *(output.with_name(f"{output.name}.{end}") for end in (ROWS, SKIPPED, FACTS, "partial"))]
+    for target in filter(Path.exists, targets):
+        written = [path.stat() for path in (target, *target.rglob("*")) if path.exists()]
+        for name in inputs:
+            with suppress(OSError, AttributeError):  # standard input may be closed, or not a file
+                read = os.fstat(sys.stdin.fileno()) if name == "-" else os.stat(name)
+                if any(os.path.samestat(read, found) for found in written):
+                    what = f"The output {output}" if target == output else f"{target}, which goes with the output,"
+                    raise ValueError(f"{what} is also an input. Write the output elsewhere.")
 
 
 def skipped_rows_file(output: Path, job: Job) -> Path:

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,9 @@ from ..formats.posts import Posts
 from .job import SHARD, Piece, digest_posts
 
 STATE_VERSION = 1
+KIND, COLUMNS = "kind of output", "columns"  # in an identity: the output, and within that its set of columns
+_STATE = "state.json"
+_OWN_NAMES = re.compile(r"lock|work|earlier|saved-\d+")
 _AFRESH = "Run it as before, or leave out --resume to start again."
 
 
@@ -41,7 +46,10 @@ def _chain(earlier: str, digest: str) -> str:
 
 
 class Stage:
-    """The state is replaced only after a batch's bytes are on disk, so whatever lies beyond it can be cut off."""
+    """The state is replaced only after a batch's bytes are on disk, so whatever lies beyond it can be cut off.
+
+    A run works in `work/`. Other unfinished runs wait in `saved-N/` until one of them is finished.
+    """
 
     def __init__(self, output: Path) -> None:
         self.output = output
@@ -50,15 +58,15 @@ class Stage:
         self.earlier = self.root / "earlier"  # a folder of shards that is being replaced
         self.notes: list[str] = []
         self.identity: dict[str, Any] = {}
-        self.batches, self.digest, self.counts = 0, "", Counts()
+        self.batches, self.digest, self.stamp, self.counts = 0, "", "", Counts()
         self.sizes: dict[str, int] = {}
-        self._state = self.folder / "state.json"
+        self._state = self.folder / _STATE
 
     @contextmanager
     def hold(self) -> Iterator["Stage"]:
         """Locks the folder. It is removed on the way out, unless it holds work to resume."""
         lock_file = self.root / "lock"
-        if self.root.exists() and (self.root.is_file() or set(os.listdir(self.root)) - {"lock", "work", "earlier"}):
+        if self.root.exists() and (self.root.is_file() or not all(map(_OWN_NAMES.fullmatch, os.listdir(self.root)))):
             raise FileExistsError(f"{self.root} is in the way: unfinished work is kept there. Move it.")
         try:
             self.root.mkdir(parents=True, exist_ok=True)
@@ -74,20 +82,40 @@ class Stage:
                 shutil.rmtree(self.earlier, ignore_errors=True)
                 yield self
         finally:
-            if not self._state.exists() and (self.output.exists() or not self.earlier.exists()):
+            if not self.unfinished() and (self.output.exists() or not self.earlier.exists()):
                 shutil.rmtree(self.root, ignore_errors=True)
 
-    def begin(self, identity: dict[str, Any], resume: bool) -> None:
-        self.identity = json.loads(json.dumps(identity))
-        if resume and self._state.exists():
+    def unfinished(self) -> dict[Path, dict[str, Any]]:
+        """The folder and the state of each saved run, the latest first. A damaged state is empty."""
+        runs: dict[Path, dict[str, Any]] = {}
+        for path in sorted(self.root.glob(f"*/{_STATE}"), key=lambda path: -path.stat().st_mtime_ns):
+            runs[path.parent] = {}
+            with suppress(ValueError, TypeError):
+                runs[path.parent] = dict(json.loads(path.read_bytes()))
+        return runs
+
+    def _set_aside(self) -> None:
+        if self._state.exists():
+            self.folder.rename(next(path for n in count(1) if not (path := self.root / f"saved-{n}").exists()))
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def begin(self, identity: dict[str, Any], resume: bool, stamp: str = "") -> None:
+        """`stamp` changes with the input files. Of several saved runs that fit, it tells which read these very ones."""
+        self.identity, self.stamp = json.loads(json.dumps(identity)), stamp
+        if resume and (runs := self.unfinished()):
+
+            def merit(folder: Path) -> tuple[bool, bool, int]:
+                fits = runs[folder].get("identity") == self.identity
+                return fits, fits and runs[folder].get("stamp") == stamp, fits * runs[folder].get("batches", 0)
+
+            if (best := max(runs, key=merit)) != self.folder:
+                self._set_aside()
+                best.rename(self.folder)
             self._restore()
             return
         if resume:
             self.notes.append("there was no unfinished run to resume, so this one started from the first row")
-        elif self._state.exists():
-            self.notes.append("an unfinished run was discarded; --resume would have continued it")
-            self._state.unlink()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._set_aside()
         self.folder.mkdir()
 
     def _restore(self) -> None:
@@ -105,7 +133,12 @@ class Stage:
                 f"The unfinished run in {self.root} is in format {version}, and this version of discre knows "
                 f"{STATE_VERSION}. Upgrade discre, or leave out --resume to start again."
             )
-        if changed := [name for name in self.identity if identity.get(name) != self.identity[name]]:
+        if identity.get(KIND, {}).get(COLUMNS) is None and self.identity.get(KIND, {}).get(COLUMNS):
+            raise ValueError(
+                f"Cannot resume {self.output}: it was begun with another kind of output, or by an earlier version of "
+                "discre that wrote fewer columns. Finish it as it was begun, or leave out --resume to start again."
+            )
+        if changed := [name for name in self.identity | identity if identity.get(name) != self.identity.get(name)]:
             raise ValueError(
                 f"Cannot resume {self.output}: it was begun with another {' and '.join(changed)}. {_AFRESH}"
             )
@@ -143,6 +176,7 @@ class Stage:
             "identity": self.identity,
             "batches": self.batches + 1,
             "digest": digest,
+            "stamp": self.stamp,
             "sizes": sizes,
             "counts": vars(counts),
         }
@@ -164,3 +198,7 @@ class Stage:
         for source, target in beside.items():
             if source.exists():
                 source.replace(target)
+        if others := self.unfinished():
+            self.notes.append("an unfinished run was discarded, now that the output is whole")
+        for folder in others:
+            shutil.rmtree(folder)

@@ -219,6 +219,12 @@ def test_an_input_without_rows_gives_outputs_without_rows(write_posts):
         ("parse posts.csv --group-by user", "no column 'user'"),
         ("parse posts.csv --format pdf", "Unknown format"),
         ("parse posts.csv --encoding klingon", "Unknown encoding"),
+        ("parse posts.csv --sense Contingancy", "Did you mean 'Contingency'"),
+        ("parse posts.csv --min-score 80", "from 0 to 1"),
+        ("parse posts.csv --language de", "English only"),
+        ("parse s3://bucket/posts.csv", "Only local files"),
+        ("embed posts.csv -o out.csv --explicit-only", "--level relation"),
+        ("embed posts.csv -o out.npy --named-columns", "End the output in .csv"),
         ("parse posts.csv --resume", "Name it with -o"),
         ("parse posts.csv --batch-size 0", "--batch-size must be 1 or more"),
         ("parse posts.csv -o out.npy", "cannot write .npy"),
@@ -239,5 +245,6 @@ def test_a_mistake_gets_a_message_and_changes_nothing(arguments, message, discre
 def test_the_commands_and_the_library_have_the_same_defaults():
     for command in (commands.parse, commands.embed):
         defaults = {name: option.default for name, option in inspect.signature(command).parameters.items()}
-        defaults.update(header=not defaults["no_header"], keep=(), progress=None)
+        defaults.update(header=not defaults["no_header"], keep=(), progress=None, notify=None)
+        defaults.setdefault("named_columns", False)
         assert vars(Options()).items() <= defaults.items()

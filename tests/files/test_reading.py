@@ -19,7 +19,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_discre.formats.posts import Columns, PostReader
-from modeling_discre.formats.tables import ReadOptions, json_files, streams
+from modeling_discre.formats.tables import ReadOptions, json_streams, streams
 
 ROWS = [
     ("1234567890123456789", "I left, because the café shut; it’s “late”"),
@@ -201,6 +201,8 @@ def test_no_header():
         read(name)
     with pytest.raises(ValueError, match="--text-column '2'"):
         read(name, header=False)
+    with pytest.raises(ValueError, match="no column '2'.*--no-header"):
+        read(save("c.csv", "x,hello there\ny,bye\n"), Columns(text="2"))
     assert read(name, Columns(text="2", id="1"), header=False) == ROWS
     assert read(save("b.csv", "Hi, you\nBye\nSo long\n"), header=False) == [(0, "Hi, you"), (1, "Bye"), (2, "So long")]
 
@@ -233,13 +235,16 @@ def test_json_numbers_stay_as_typed():
         ("a.csv", 'id,text\n1,"open\n2,b\n', r"row 1 \(line 2\): a double quote"),
         ("a.csv", "id,text\n1,é\n".encode() + b"2,caf\xe9\n", "row 2.*0xE9.*--encoding"),
         ("a.csv", CSV.encode("utf-16")[:-1], "--encoding"),
-        ("a.csv", bytes(range(10)) * 9, "doesn't look like text"),
+        ("a.csv", b"\x01\x02\x03\x04\x05" * 9, "doesn't look like text"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "row 2: it is not valid JSON"),
         ("a.jsonl", '{"text": "a"}\n{"text": ["b"]}\n', "row 2.*a list"),
         ("a.jsonl", "hello\n", "line 1: it is not valid JSON"),
         ("a.json", '[{"text": "a"},\n{"text": "b"}', "line 2.*ends inside the list"),
         ("a.json", '[{"text": "a"},\n\n{text: "b"}]', "line 3: it is not valid JSON"),
+        ("a.json", '[{"text": "é"},\n'.encode() + b'{"text": "caf\xe9"}]', "line 2.*0xE9.*--encoding"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-12], "cut short"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:10] + b"\xff" * 99, "damaged"),
+        ("a.csv.zst", zstd(CSV.encode())[:4] + b"\xff" * 99, "damaged"),
         ("a.csv.zst", zstd(CSV.encode())[:-12], "cut short"),
         ("a.parquet", parquet()[:-12], "cut short"),
         ("a.xlsx", FORMS["book.xlsx"][:-99], "cut short"),
@@ -267,6 +272,13 @@ def test_another_encoding_is_refused_late_in_a_file_and_can_be_given(monkeypatch
     assert read(name, encoding="cp1252")[1] == ("2", "café")
 
 
+@pytest.mark.parametrize("start", ["plain", "bell \a and escape \x1b[0m", "~{ab~} +AGE-", "<meta charset=latin1>"])
+def test_a_file_that_starts_in_ascii_is_utf8(start, monkeypatch):
+    monkeypatch.setattr(streams, "HEAD_BYTES", 400)
+    texts = [start, "some words " * 40, "café 😩"]
+    assert read(save("a.txt", "\n".join(texts))) == list(enumerate(texts))
+
+
 @pytest.mark.parametrize(
     ("name", "content", "note"),
     [
@@ -291,11 +303,9 @@ def test_what_was_assumed_is_said(name, content, note):
 
 
 def test_files_must_agree_on_their_ids():
-    save("a.parquet", parquet({"id": [1], "text": ["a"]})), save("b.csv", "id,text\nx,b\n"), save("c.csv", "text\nc\n")
+    save("a.parquet", parquet({"id": [1], "text": ["a"]})), save("b.csv", "id,text\nx,b\n")
     with pytest.raises(ValueError, match="'id' of b.csv holds string"):
         read(["a.parquet", "b.csv"])
-    with pytest.raises(ValueError, match="c.csv has no column 'id'"):
-        read(["b.csv", "c.csv"])
 
 
 TEXTS = st.lists(st.text(st.sampled_from(list("ab ,;|\"'\n\r\\#{}[]é😩")), max_size=12), min_size=1, max_size=8)
@@ -309,7 +319,19 @@ def test_any_texts_survive_a_csv(texts, delimiter, encoding):
 
 @given(TEXTS, st.integers(1, 9), st.sampled_from([None, 2]))
 def test_a_json_array_is_streamed_across_any_chunk_edges(texts, chunk, indent):
-    records = [{"id": number, "text": text, "seen": [True, 1.5]} for number, text in enumerate(texts)]
+    records = [{"id": number, "text": text, "seen": [True, -1.5, float("nan")]} for number, text in enumerate(texts)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_files, "_CHUNK", chunk)
+        patch.setattr(json_streams, "_CHUNK", chunk)
         assert read(save("a.json", json.dumps(records, indent=indent))) == list(enumerate(texts))
+
+
+@pytest.mark.parametrize("chunk", [1, 3, 999])
+def test_a_json_array_may_be_as_loose_as_python_writes_it(chunk, monkeypatch):
+    monkeypatch.setattr(json_streams, "_CHUNK", chunk)
+    content = r"""[{"id": 1.10, "n": NaN, "text": "NaN, \"cut\" \ud83d\u2026 \ud83d\ude02"},
+                   {"id": 123456789012345678901, "n": [-Infinity, 0.5], "text": "raw	and
+    broken \ude02"}]""".replace("\n    b", "\nb")
+    reader = PostReader(save("a.json", content), Columns(keep=("n",)))
+    (posts,) = reader
+    assert posts.ids == ["1.10", 123456789012345678901] and posts.kept == [[None], [[None, 0.5]]]
+    assert posts.texts == ['NaN, "cut" \ufffd… 😂', "raw\tand\nbroken \ufffd"] and "half of an emoji" in reader.notes[0]

@@ -1,14 +1,21 @@
+import cProfile
 import json
+import pstats
 import tracemalloc
 from pathlib import Path
 
 import pytest
 
+from modeling_discre import load_parser
 from modeling_discre.runs import parse_corpus
 from training import scale
 
 ROOT = Path(__file__).parents[2]
-RECORDED = ROOT / "model_cards/results/scale.json"
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return load_parser()
 
 
 def test_memory_does_not_grow_with_the_corpus(parser, write_posts):
@@ -48,15 +55,16 @@ def test_the_benchmark_runs():
     assert result["working_seconds"] < result["seconds"]
 
 
-@pytest.mark.skipif(not RECORDED.exists(), reason="python -m training.scale has not been run")
-def test_the_recorded_benchmark_meets_the_targets():
-    recorded = json.loads(RECORDED.read_text())
-    for job in {result["job"] for result in recorded["corpora"]}:
-        by_size = {result["texts"]: result for result in recorded["corpora"] if result["job"] == job}
-        small, large = by_size[100_000], by_size[1_000_000]
-        assert large["peak_memory_mb"] < min(2000, 1.25 * small["peak_memory_mb"])
-        assert large["texts_per_second"] > 0.8 * small["texts_per_second"]
-    for kind in scale.DOCUMENT_KINDS:
-        short, *_, long = (result for result in recorded["documents"] if result["kind"] == kind)
-        growth = long["characters"] / short["characters"]
-        assert long["working_seconds"] < 1.5 * growth * max(short["working_seconds"], 0.1)
+@pytest.mark.parametrize("kind", scale.DOCUMENT_KINDS)
+def test_the_work_on_one_document_grows_in_line_with_it(kind, bundled):
+    def calls(length):
+        text = scale.long_document(["I stayed in because it rained, but we left later."], kind, length)
+        with cProfile.Profile() as profile:
+            parse_corpus([{"text": text}], "a.jsonl", model=bundled)
+        (record,) = map(json.loads, Path("a.jsonl").read_text().splitlines())
+        assert record["text"] == text and record["arguments"][-1]["end"] == len(text.rstrip())
+        return pstats.Stats(profile).total_calls
+
+    calls(100)  # fills the caches
+    small, middle, large = map(calls, (4000, 8000, 16_000))
+    assert large - middle <= 2.3 * (middle - small) + 0.05 * small  # 2 if linear, 4 if quadratic

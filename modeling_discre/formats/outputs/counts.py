@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from .results import Record, sense_class
+from .results import Record, sense_class, text_labels
 
 
 @dataclass
@@ -21,8 +21,16 @@ class Counts:
     senses: Counter[str] = field(default_factory=Counter)  # relations of each sense
     classes: Counter[str] = field(default_factory=Counter)  # relations of each class
     texts_by_class: Counter[str] = field(default_factory=Counter)  # texts with at least one relation of the class
+    altlex: int = 0  # these are among the `explicit`, which are the relations that have a connective or such a phrase
+    explicit_by_class: Counter[str] = field(default_factory=Counter)
+    texts_by_explicit_class: Counter[str] = field(default_factory=Counter)
+    labels: Counter[str] = field(default_factory=Counter)  # texts with each label of a fine-tuned classifier
+    languages: Counter[str] = field(default_factory=Counter)  # texts in each language but English, skipped or not
+    long_cells: int = 0  # cells of a CSV that are too long for Excel
 
     def count_relations(self, records: Iterable[Record]) -> None:
+        records = list(records)
+        self.labels.update(label for record in records for label in text_labels(record) or ())
         found = [record["relations"] for record in records if record["relations"]]
         relations = [relation for relations in found for relation in relations]
         self.texts_with_relations += len(found)
@@ -31,6 +39,11 @@ class Counts:
         self.senses.update(relation["sense"] for relation in relations)
         self.classes.update(map(sense_class, relations))
         self.texts_by_class.update(name for relations in found for name in sorted(set(map(sense_class, relations))))
+        self.altlex += sum(relation.get("type") == "AltLex" for relation in relations)
+        for own in found:
+            explicit = [sense_class(relation) for relation in own if relation["connective"] is not None]
+            self.explicit_by_class.update(explicit)
+            self.texts_by_explicit_class.update(sorted(set(explicit)))
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -1,7 +1,7 @@
 """Turns results into bytes. The bytes of one batch can be appended to those of the batch before."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ from ..tables import as_text
 from .results import Record, column, free_names, vector_matrix
 
 NPY_HEADER_BYTES = 128
+EXCEL_CELL = 32_767  # characters
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _BARE_NAME = r"^[+\-@][\pL\pN_.\-]*$"  # -5, @ana, -x7Yz: these call nothing, and have to join back
-_PROSE = ("text", "arg1", "arg2", "connective")
+_PROSE = ("text", "arg1", "arg2", "connective", "arg1_span", "arg2_span")
+_ROW_GROUP = 2000  # rows, at least
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=as_text)
 
 
@@ -35,12 +37,19 @@ def _inert(cells: Any, prose: bool) -> Any:
     return guarded if prose else pc.if_else(pc.match_substring_regex(cells, _BARE_NAME), cells, guarded)
 
 
-def encode_csv(table: pa.Table, header: bool, dimension: int | None = None) -> bytes:
-    """With a `dimension`, the `embedding` list becomes a column per dimension."""
+def count_long_cells(table: pa.Table) -> int:
+    """The cells that Excel would spill into further rows."""
+    texts = [cells for cells in table.columns if cells.type in (pa.string(), pa.large_string())]
+    return sum(pc.sum(pc.greater(pc.utf8_length(cells), EXCEL_CELL)).as_py() or 0 for cells in texts)
+
+
+def encode_csv(table: pa.Table, header: bool, dimension: int | None = None, labels: Sequence[str] = ()) -> bytes:
+    """With a `dimension`, the `embedding` list becomes a column per dimension, which `labels` may name."""
     spread = {}
     if dimension is not None:
         vectors = vector_matrix(table, dimension).T
-        spread = {f"embedding_{index}": pa.array(cells, from_pandas=True) for index, cells in enumerate(vectors)}
+        labels = labels or [f"embedding_{index}" for index in range(dimension)]
+        spread = {name: pa.array(cells, from_pandas=True) for name, cells in zip(labels, vectors, strict=True)}
         table = table.drop_columns("embedding")
     columns = []
     for name, cells in zip(table.column_names, table.columns, strict=True):
@@ -75,9 +84,21 @@ def decode_arrow(path: Path) -> Iterator[pa.Table]:
             yield pa.ipc.open_stream(file).read_all()
 
 
+def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Joins the small batches of a slow model."""
+    held: list[pa.Table] = []
+    for table in tables:
+        held.append(table)
+        if sum(map(len, held)) >= _ROW_GROUP or sum(part.nbytes for part in held) > 1 << 24:
+            yield pa.concat_tables(held)
+            held = []
+    if held:
+        yield pa.concat_tables(held)
+
+
 def write_parquet(tables: Iterable[pa.Table], sink: Any, facts: dict[str, Any]) -> None:
-    """A row group per table. `facts` go into the file's metadata, as JSON under `discre`."""
-    tables = iter(tables)
+    """`facts` go into the file's metadata, as JSON under `discre`."""
+    tables = _row_groups(tables)
     first = next(tables)
     schema = first.schema.with_metadata({"discre": json.dumps(facts)})
     plain = [field.name for field in schema if not pa.types.is_nested(field.type)]  # vectors gain nothing from these

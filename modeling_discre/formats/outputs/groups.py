@@ -9,39 +9,47 @@ import numpy as np
 import pyarrow as pa
 
 from ..posts import Posts
-from .results import Record, column, free_names, sense_class, vector_column
+from .results import Record, column, free_names, sense_class, text_labels, vector_column
 
 _TEXTS, _SKIPPED, _RELATIONS, _COUNTS = range(4)  # every row of sums starts with three counts
 _TABLE_ROWS = 2000
 
 
+def _keys(columns: Iterable[Any]) -> Iterator[tuple]:
+    """Each row's values. NaN counts as missing."""
+    return zip(*([cell if cell == cell else None for cell in cells.to_pylist()] for cells in columns), strict=True)
+
+
 def _sums(posts: Posts, records: list[Record] | None, values: np.ndarray, owners: np.ndarray) -> pa.Table:
     """Sums `values` by group. `owners` gives the post of each value."""
-    if len(posts.kept_types) != 1:
-        raise ValueError("--group-by takes one column. To group by several, join them into one first.")
-    ((name, kind),) = posts.kept_types.items()
-    if pa.types.is_nested(kind):
-        raise ValueError(f"Cannot group by {name!r}, which holds lists. Pick a column of names or numbers.")
-    keys = column([None if cells[0] == "" else cells[0] for cells in posts.kept], kind)
-    encoded = keys.dictionary_encode(null_encoding="encode")
-    groups = encoded.indices.to_numpy()
+    keys = {}
+    for index, (name, kind) in enumerate(posts.kept_types.items()):
+        if pa.types.is_nested(kind):
+            raise ValueError(f"Cannot group by {name!r}, which holds lists. Pick a column of names or numbers.")
+        keys[name] = column([None if cells[index] == "" else cells[index] for cells in posts.kept], kind)
+    slots: dict[tuple, int] = {}
+    groups = np.array([slots.setdefault(key, len(slots)) for key in _keys(keys.values())], np.int64)
     skipped = np.isin(np.arange(len(groups)), list(posts.errors))
     relations = [len(record["relations"]) for record in records] if records else np.zeros(len(groups))
-    sums = np.zeros((len(encoded.dictionary), _COUNTS + values.shape[1]))
+    sums = np.zeros((len(slots), _COUNTS + values.shape[1]))
     np.add.at(sums[:, :_COUNTS], groups, np.column_stack([~skipped, skipped, relations]))
     totals = sums[:, _COUNTS:]
     for group, value, passed in zip(groups[owners].tolist(), values, skipped[owners].tolist(), strict=True):
         if not passed:
             totals[group] += value
-    return pa.Table.from_arrays([encoded.dictionary, vector_column(sums)], [name, "sums"])
+    firsts = np.unique(groups, return_index=True)[1]
+    return pa.Table.from_arrays(
+        [*(cells.take(firsts) for cells in keys.values()), vector_column(sums)], [*keys, "sums"]
+    )
 
 
 def class_sums(posts: Posts, records: list[Record], classes: Sequence[str]) -> pa.Table:
     """For each class: the texts that have it, then its relations."""
     counts = np.zeros((len(records), len(classes)))
     for position, record in enumerate(records):
-        for relation in record["relations"]:
-            counts[position, classes.index(sense_class(relation))] += 1
+        labels = text_labels(record)
+        for name in map(sense_class, record["relations"]) if labels is None else labels:
+            counts[position, classes.index(name)] += 1
     return _sums(posts, records, np.hstack([counts > 0, counts]), np.arange(len(records)))
 
 
@@ -60,10 +68,10 @@ def merge_sums(tables: Iterable[pa.Table], width: int, folder: Path) -> Iterator
     size = width * 8
     with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
         for table in tables:
-            key_field = table.schema.field(0)
-            sums = table.column(1).combine_chunks().flatten().to_numpy().reshape(-1, width).astype(np.float64)
-            for key, row in zip(table.column(0).to_pylist(), sums, strict=True):
-                offset = size * slots.setdefault(key if key == key else None, len(slots))
+            fields = list(table.schema)[:-1]
+            sums = table.columns[-1].combine_chunks().flatten().to_numpy().reshape(-1, width).astype(np.float64)
+            for key, row in zip(_keys(table.columns[:-1]), sums, strict=True):
+                offset = size * slots.setdefault(key, len(slots))
                 file.seek(offset)
                 if earlier := file.read(size):
                     row += np.frombuffer(earlier)
@@ -76,13 +84,13 @@ def merge_sums(tables: Iterable[pa.Table], width: int, folder: Path) -> Iterator
         for start in range(0, max(len(keys), 1), _TABLE_ROWS):
             part = keys[start : start + _TABLE_ROWS]
             totals = np.frombuffer(file.read(size * len(part))).reshape(len(part), width)
-            yield pa.table({key_field.name: pa.array(part, key_field.type)}), totals
+            yield pa.table({f.name: pa.array([key[i] for key in part], f.type) for i, f in enumerate(fields)}), totals
 
 
 def _group_table(keys: pa.Table, totals: np.ndarray, results: dict[str, pa.Array]) -> pa.Table:
     counts = {"texts": totals[:, _TEXTS].astype(np.int64), "skipped": totals[:, _SKIPPED].astype(np.int64)}
-    (name,) = free_names(keys.column_names, [*counts, *results])
-    return pa.table({name: keys.column(0), **counts, **results})
+    names = free_names(keys.column_names, [*counts, *results])
+    return pa.table({**dict(zip(names, keys.columns, strict=True)), **counts, **results})
 
 
 def rate_table(keys: pa.Table, totals: np.ndarray, classes: Sequence[str]) -> pa.Table:

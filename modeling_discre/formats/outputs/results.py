@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ...models.selection import relation_type
 from ..posts import Posts
 from ..tables import as_text
 
@@ -22,11 +23,25 @@ _RELATION_SCHEMA = pa.schema(
         ("class", pa.string()),
     ]
 )
+_WHOLE = ("arg1_span", "arg2_span")
+_SPAN_SCHEMA = pa.schema(
+    [
+        *((name, pa.string()) for name in ("type", *_WHOLE)),
+        *((f"{name}_{edge}", pa.int64()) for name in _WHOLE for edge in ("start", "end")),
+    ]
+)
 _NO_SPAN = {"text": None, "start": None, "end": None}
 
 
 def sense_class(relation: Record) -> str:
-    return relation["sense"].partition(".")[0]
+    """A user's own labels are flat, whatever dots they hold."""
+    sense = relation["sense"]
+    return sense if sense in relation.get("classes", ()) else sense.partition(".")[0]
+
+
+def text_labels(record: Record) -> list[str] | None:
+    """The labels that a fine-tuned classifier gave the text as a whole, and None if no model labelled it so."""
+    return record.get("labels") if isinstance(record.get("scores"), dict) else None
 
 
 def column(cells: Sequence[Any], kind: pa.DataType) -> pa.Array:
@@ -72,14 +87,21 @@ def free_names(names: Collection[str], taken: Collection[str]) -> list[str]:
 
 def joined_records(posts: Posts, records: list[Record]) -> list[Record]:
     """Gives the parser's records the input's ids, kept columns and errors."""
-    names = free_names(posts.kept_types, ("id", "text", "arguments", "relations", "error"))
+    blank_skipped(posts, records)
+    names = free_names(posts.kept_types, ("id", "text", "arguments", "relations", "error", *next(iter(records), ())))
     for record, row_id, cells in zip(records, posts.ids, posts.kept, strict=True):
         record["id"] = row_id
         for name, cell in zip(names, cells, strict=True):
             record[name] = None if isinstance(cell, float) and not np.isfinite(cell) else cell
+    return records
+
+
+def blank_skipped(posts: Posts, records: list[Record]) -> None:
+    """Empties the records of skipped rows, of which the model saw an empty text, and gives them their reason."""
     for position, error in posts.errors.items():
         records[position].update(text=None, arguments=[], relations=[], error=error)
-    return records
+        if "scores" in records[position]:
+            records[position].update(label=None, score=None, scores=None, labels=[])
 
 
 def _joined_table(posts: Posts, owners: Sequence[int], results: dict[str, pa.Array]) -> pa.Table:
@@ -106,8 +128,24 @@ def _relation_columns(rows: list[tuple[Record, Record | None]]) -> dict[str, pa.
     return {f.name: pa.array([row[i] for row in cells], f.type) for i, f in enumerate(_RELATION_SCHEMA)}
 
 
-def relation_table(posts: Posts, records: list[Record], classes: Sequence[str]) -> pa.Table:
-    """A row per relation, and a row with empty relation fields for a text without one."""
+def _span_columns(rows: list[tuple[Record, Record | None]]) -> dict[str, pa.Array]:
+    """The type and the whole arguments, which are the head units where a model gives none."""
+    cells: list[tuple] = []
+    for record, relation in rows:
+        if relation is None:
+            cells.append((None,) * len(_SPAN_SCHEMA))
+            continue
+        first, second = (relation.get(name) or record["arguments"][relation[name[:4]]] for name in _WHOLE)
+        edges = first["start"], first["end"], second["start"], second["end"]
+        cells.append((relation_type(relation), first["text"], second["text"], *edges))
+    return {f.name: pa.array([row[i] for row in cells], f.type) for i, f in enumerate(_SPAN_SCHEMA)}
+
+
+def relation_table(posts: Posts, records: list[Record], classes: Sequence[str], labelled: bool = False) -> pa.Table:
+    """A row per relation, and a row with empty relation fields for a text without one.
+
+    With `labelled`, the classes are a fine-tuned classifier's labels, and a row without a relation has the text's.
+    """
     owners, texts, rows = [], [], []
     for position, record in enumerate(records):
         text = None if position in posts.errors else record["text"]
@@ -118,9 +156,15 @@ def relation_table(posts: Posts, records: list[Record], classes: Sequence[str]) 
             if text and len(text) > LONGEST_REPEATED_TEXT:
                 text = None
     results = {"text": pa.array(texts, pa.string()), **_relation_columns(rows)}
+    shares = [relation["classes"] if relation else record.get("scores") or {} for record, relation in rows]
     for name in classes:
-        results[f"p_{name}"] = pa.array([relation and relation["classes"][name] for _, relation in rows], pa.float64())
+        results[f"p_{name}"] = pa.array([share.get(name) for share in shares], pa.float64())
     results["error"] = pa.array([posts.errors.get(owner) for owner in owners], pa.string())
+    results |= _span_columns(rows)
+    if labelled:
+        results["score"] = pa.array([(relation or record).get("score") for record, relation in rows], pa.float64())
+        labels = [text_labels(record) or ([relation["sense"]] if relation else []) for record, relation in rows]
+        results["label"] = pa.array(["; ".join(names) or None for names in labels], pa.string())
     return _joined_table(posts, owners, results)
 
 
@@ -134,4 +178,5 @@ def relation_vector_table(posts: Posts, records: list[Record], vectors: np.ndarr
     """A row per relation."""
     owners = [position for position, record in enumerate(records) for _ in record["relations"]]
     rows = [(record, relation) for record in records for relation in record["relations"]]
-    return _joined_table(posts, owners, {**_relation_columns(rows), "embedding": vector_column(vectors)})
+    results = {**_relation_columns(rows), "embedding": vector_column(vectors), **_span_columns(rows)}
+    return _joined_table(posts, owners, results)

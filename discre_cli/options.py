@@ -1,0 +1,181 @@
+"""The options that several commands share. Their names are those of `modeling_discre.runs.Options`."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+COLUMNS, READING, RELATIONS = "Columns", "Reading (found from the file by default)", "Relations"
+LARGE, MODEL = "Large runs", "Model"
+
+
+def option(*names: str, help: str, panel: str | None = None, metavar: str | None = "") -> Any:
+    return Option(*names, help=help, rich_help_panel=panel, metavar=metavar)
+
+
+Inputs = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="INPUT",
+        help="Files, folders or patterns, or - for standard input: text, CSV, TSV, JSON, JSON Lines, Parquet or "
+        "xlsx, compressed or not; a platform's export; or a corpus of argument pairs.",
+    ),
+]
+Texts = Annotated[
+    list[str] | None, option("--text", help="A text in place of a file. Can be repeated.", metavar="TEXT")
+]
+Quiet = Annotated[bool, option("--quiet", "-q", help="No progress and no summary; notes are still printed.")]
+TextColumn = Annotated[
+    str | None, option(help="Default: text, message, body, full_text or the like.", panel=COLUMNS, metavar="COLUMN")
+]
+PairColumn = Annotated[
+    str | None,
+    option(
+        help="For pairs: the second argument, with the first in --text-column. Default: arg1 and arg2, or the like.",
+        panel=COLUMNS,
+        metavar="COLUMN",
+    ),
+]
+IdColumn = Annotated[
+    str | None,
+    option(help="Default: id, tweet_id or the like, else the position from 0.", panel=COLUMNS, metavar="COLUMN"),
+]
+Keep = Annotated[
+    list[str] | None,
+    option(help="Copy this column to the output, or 'all'. Can be repeated.", panel=COLUMNS, metavar="COLUMN"),
+]
+GroupBy = Annotated[
+    list[str] | None,
+    option(
+        help="A row per value, such as per author: class rates, or the mean vector. Can be repeated.",
+        panel=COLUMNS,
+        metavar="COLUMN",
+    ),
+]
+Source = Annotated[
+    str | None,
+    option(
+        "--source",
+        help="The platform of an export: twitter, reddit, mastodon, telegram, whatsapp, messenger, youtube or "
+        "qualtrics; or plain, to read the file as it is.",
+        panel=READING,
+        metavar="NAME",
+    ),
+]
+Records = Annotated[
+    str | None,
+    option(help="The path to the posts in nested JSON, such as data.results.", panel=READING, metavar="PATH"),
+]
+Language = Annotated[
+    str | None,
+    option(help="en: skip texts in other languages, and keep their rows.", panel=READING, metavar="CODE"),
+]
+Format = Annotated[
+    str | None,
+    option(
+        help="csv, tsv, json, jsonl, parquet, xlsx, text (a row per line) or document (a row per file).",
+        panel=READING,
+        metavar="NAME",
+    ),
+]
+Encoding = Annotated[str | None, option(help="Such as utf-8, utf-16 or cp1252.", panel=READING, metavar="NAME")]
+Delimiter = Annotated[str | None, option(help="One character, or 'tab'.", panel=READING, metavar="CHAR")]
+NoHeader = Annotated[bool, option("--no-header", help="The first row is data; columns are 1, 2, 3.", panel=READING)]
+Sheet = Annotated[str | None, option(help="The sheet of a workbook.", panel=READING, metavar="NAME")]
+Sense = Annotated[
+    list[str] | None,
+    option(
+        help="Only this class or sense, such as Contingency or Cause.Reason. Can be repeated.",
+        panel=RELATIONS,
+        metavar="NAME",
+    ),
+]
+MinScore = Annotated[
+    float | None, option(help="Only relations with at least this score, from 0 to 1.", panel=RELATIONS, metavar="P")
+]
+ExplicitOnly = Annotated[bool, option("--explicit-only", help="Leave out implicit relations.", panel=RELATIONS)]
+OnError = Annotated[
+    Literal["stop", "skip"],
+    option(help="For a row that is unreadable or too long: stop, or record it.", panel=LARGE, metavar="stop|skip"),
+]
+MaxChars = Annotated[int, option(help="The longest text accepted.", panel=LARGE, metavar="N")]
+Resume = Annotated[bool, option("--resume", help="Continue an interrupted run.", panel=LARGE)]
+BatchSize = Annotated[
+    int | None,
+    option(
+        help="Rows per saved step, and per shard. Default: 2,000, or 100 for a slow model.", panel=LARGE, metavar="N"
+    ),
+]
+Workers = Annotated[int | None, option(help="Use N processes here. Needs Dask.", panel=LARGE, metavar="N")]
+Scheduler = Annotated[
+    str | None, option(help="Use a Dask cluster, by its address or scheduler file.", panel=LARGE, metavar="ADDRESS")
+]
+Model = Annotated[
+    str | None,
+    option(
+        help="fast (the default); accurate (much slower, and downloads 500 MB once); satoke (for pairs; needs spaCy); "
+        "or a checkpoint's folder or Hub id.",
+        panel=MODEL,
+        metavar="NAME",
+    ),
+]
+Device = Annotated[str | None, option(help="cpu, cuda, cuda:1 or mps.", panel=MODEL, metavar="NAME")]
+
+
+def input_options(
+    text_column: TextColumn = None,
+    pair_column: PairColumn = None,
+    id_column: IdColumn = None,
+    platform: Source = None,
+    records: Records = None,
+    language: Language = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    no_header: NoHeader = False,
+    sheet: Sheet = None,
+    on_error: OnError = "stop",
+    max_chars: MaxChars = 1_000_000,
+) -> None:
+    """How to read the posts."""
+
+
+def model_options(model: Model = None, device: Device = None) -> None:
+    """Which model runs, and where."""
+
+
+def selection_options(sense: Sense = None, min_score: MinScore = None, explicit_only: ExplicitOnly = False) -> None:
+    """Which relations count."""
+
+
+def cluster_options(batch_size: BatchSize = None, workers: Workers = None, scheduler: Scheduler = None) -> None:
+    """How the work is shared out."""
+
+
+def with_options(*groups: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the parameters of the groups, whose values it gets as `**options`."""
+
+    def extend(command: Callable[..., None]) -> Callable[..., None]:
+        parameters = [
+            parameter
+            for function in (command, *groups)
+            for parameter in inspect.signature(function).parameters.values()
+            if parameter.kind is not parameter.VAR_KEYWORD
+        ]
+        signature = inspect.Signature(parameters)
+
+        @functools.wraps(command)
+        def extended(*given: Any, **named: Any) -> None:
+            bound = signature.bind(*given, **named)
+            bound.apply_defaults()
+            if "no_header" in bound.arguments:
+                bound.arguments["header"] = not bound.arguments.pop("no_header")
+            command(**bound.arguments)
+
+        extended.__signature__ = signature  # type: ignore[attr-defined]
+        extended.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return extended
+
+    return extend
