@@ -12,5 +12,5 @@ from modeling_discre.data.catalogue import load
 
 __all__ = ["load"]
 
-for _, _name, _ in pkgutil.iter_modules(data.__path__):
+for _name in (module.name for module in pkgutil.iter_modules(data.__path__)):
     sys.modules[f"{__name__}.{_name}"] = globals()[_name] = import_module(f"{data.__name__}.{_name}")

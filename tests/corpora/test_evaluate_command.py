@@ -6,10 +6,11 @@ from unittest import mock
 import pytest
 
 from discre_cli.main import main
-from modeling_discre import load_parser
+from modeling_discre import DiscREForSequenceClassification, load_parser
 from modeling_discre.evaluation import score_parser
 from modeling_discre.formats.corpora import read_corpus
 from tests.sample_corpora import PAIRS, TEXT, WRITERS, write, write_conll, write_disrpt, write_pipe
+from tests.tiny import tiny_model
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +80,18 @@ def test_a_classifier_is_scored_on_its_own_labels(evaluate, answer, tmp_path):
     assert "such as 'a', are none of the model's" in evaluate(table, "--label-column", "arg1")[2]
     assert "labels pairs of arguments" in evaluate(write(table, "text,label\nhello,supports\n"))[2]
     assert "labels of its own" in evaluate(table, "--end-to-end")[2]
+
+
+@pytest.mark.parametrize(("unit", "cells"), [("pair", "arg1,arg2"), ("text", "text")])
+def test_a_saved_classifier_that_always_gives_one_label(evaluate, parser, tmp_path, unit, cells):
+    labels = {"id2label": {0: "attacks", 1: "supports"}, "label_unit": unit}
+    model = tiny_model(parser.processor, DiscREForSequenceClassification, **labels)
+    [module for module in model.classifier.modules() if hasattr(module, "bias")][-1].bias.data[1] = 100
+    for part in (model, parser.processor):
+        part.save_pretrained(tmp_path / "model")
+    rows = "".join(f"{cells},{label}\n" for label in ("label", "supports", "supports", "supports", "attacks"))
+    scores = json.loads(evaluate(write(tmp_path / "mine.csv", rows), "--model", tmp_path / "model", "--json")[1])
+    assert (scores["accuracy"], scores["per_class"]["supports"]["recall"]) == (3 / 4, 1)
 
 
 def test_own_labels_with_a_model_of_senses_get_a_message(evaluate, answer, tmp_path):

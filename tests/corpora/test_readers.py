@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from modeling_discre.formats.corpora import CorpusError, Relation, argument_pair, read_corpus
+from modeling_discre.formats.corpora.lines import read_text
 from tests import sample_corpora as corpora
 from tests.sample_corpora import PAIRS, SAMPLES, TEXT, WRITERS, write
 
@@ -121,6 +122,21 @@ def test_a_pcc_document(tmp_path):
         read_corpus(write(tmp_path / "maz-1.xml", corpora.PCC.replace('token id="1"/', 'token id="99"/')))
     with pytest.raises(CorpusError, match="not well-formed"):
         read_corpus(write(tmp_path / "maz-1.xml", corpora.PCC[:-20]))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("", "utf-8"),
+        ("\ufeffcafé\r\n", "utf-8"),
+        ("café \x93so\x94\r\n", "latin-1"),
+        ("plain " * 50_000 + "café", "utf-8"),
+        ("plain " * 50_000 + "café", "latin-1"),
+    ],
+    ids=["empty", "mark", "latin", "late", "late latin"],
+)
+def test_every_character_of_a_text_counts_in_its_offsets(tmp_path, text, encoding):
+    assert read_text(write(tmp_path / "raw", text, encoding)) == text
 
 
 def test_a_second_line_with_the_same_spans_is_a_second_sense(tmp_path):

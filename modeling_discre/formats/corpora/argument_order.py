@@ -85,7 +85,7 @@ def _by_words(row: Row, sense: str, weak: bool) -> bool | None:
         return None
     if row.get("s1_toks") != row.get("s2_toks") or (row.get("rel_type") == "implicit" and not weak):
         return None
-    words = "|".join(filter(None, (_OPENERS.get(sense_type), weak and _WEAK_OPENERS.get(sense_type))))
+    words = "|".join(filter(None, (_OPENERS.get(sense_type), _WEAK_OPENERS.get(sense_type) if weak else None)))
     first, second = (
         bool(words and re.match(rf"{_LEAD}(?:{words})\b", row[f"unit{unit}_txt"], re.IGNORECASE)) for unit in (1, 2)
     )

@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import chardet
+
 from .schema import Spans
+
+_ENCODINGS = ["utf-8", "iso-8859-1"]  # open corpora, and the LDC's
 
 
 class CorpusError(ValueError):
@@ -34,12 +38,12 @@ def located(path: Path, number: int, unit: str = "line") -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
-    """A file as UTF-8, or else Latin-1. A byte-order mark and CRLF are kept, since offsets count them."""
+    """A file in UTF-8 or Latin-1. A byte-order mark and CRLF are kept, since offsets count them."""
     content = path.read_bytes()
-    try:
-        return content.decode("utf-8")
-    except UnicodeDecodeError:
-        return content.decode("latin-1")
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=_ENCODINGS[-1]
+    )
+    return content.decode((found["encoding"] or "utf-8").lower().removesuffix("-sig"))
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
