@@ -8,10 +8,10 @@ import pytest
 from transformers import TrainingArguments
 
 from modeling_discre.data.catalogue import builder_class
+from modeling_discre.train.facts import read_facts
 from training.classifier.data import DATASET_SOURCES, LabelledData
 from training.classifier.run import ClassifierArguments
 from training.experiments.results import ROOT
-from training.shared.facts import read_facts
 from training.shared.recipe import parse_recipe
 from training.shared.tasks import LABELLED_TEXTS
 

@@ -3,11 +3,12 @@
 import datasets
 import pytest
 
+from modeling_discre.data import load_dataset
+from modeling_discre.train.facts import read_facts
 from tests.satoke.toys import write_pdtb
 from training.classifier import run as classifier
 from training.experiments import tables
 from training.experiments.results import ROOT, read_rows
-from training.shared.facts import read_facts
 
 
 @pytest.fixture
@@ -30,3 +31,14 @@ def test_fine_tuning(pdtb, checkpoint, tmp_path, level):
     classifier.main([str(recipe), *data, "--model", str(checkpoint), "--output_dir", str(folder)])
     assert read_facts(folder)["results"]["test"][f"level{level}"]["value"] > 0.9
     assert str(tmp_path) not in (folder / "README.md").read_text()
+
+
+def test_a_fine_tuned_model_is_also_scored_on_another_corpus(pdtb, checkpoint, tmp_path, monkeypatch):
+    """The other corpus is this one's test split, and its task has classes where the model has types."""
+    monkeypatch.setattr(classifier, "load_dataset", lambda name: load_dataset("pdtb", "discre", data=pdtb))
+    data = ["--data", "pdtb", "--pdtb", pdtb, "--level", "2", "--also_score", "other", "--max_steps", "9", "--use_cpu"]
+    recipe, folder = ROOT / "training" / "recipes" / "classifier.yaml", tmp_path / "model"
+    classifier.main([str(recipe), *data, "--model", str(checkpoint), "--output_dir", str(folder)])
+    facts = read_facts(folder)
+    assert facts["results"]["other"]["level1"] == facts["results"]["test"]["level1"]
+    assert facts["examples"]["other"] == facts["examples"]["test"] and facts["sources"] == ["user"]

@@ -10,15 +10,15 @@ from huggingface_hub import ModelCard
 from transformers import AutoModelForSequenceClassification, pipeline
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
+from modeling_discre.train.facts import read_facts, write_facts
+from modeling_discre.train.provenance import licence
 from training.classifier import run as classifier
 from training.discre import run as discre
 from training.experiments.results import ROOT
 from training.publish import upload as publish
 from training.publish.cards import card_for
 from training.shared.cards import card_text, facts_of
-from training.shared.facts import read_facts, write_facts
 from training.shared.hub import begin, finish
-from training.shared.provenance import licence
 from training.tagger import run as tagger
 
 TEXTS = ["I skipped the gym cuz my knee hurts", "hello"]

@@ -6,13 +6,13 @@ from huggingface_hub import ModelCard
 
 from modeling_discre import DEFAULT_CHECKPOINT
 from modeling_discre.runs.job import checkpoint_fingerprint
+from modeling_discre.train.facts import read_facts, write_facts
 from training.experiments import claims, headline, ingredients, rendering
 from training.experiments.layout import TABLES
 from training.experiments.results import RESULTS, ROOT, read_results, read_rows, store_row
 from training.publish import report
 from training.publish.cards import render_card
 from training.shared.cards import facts_of
-from training.shared.facts import read_facts, write_facts
 from training.shared.measures import measure
 
 

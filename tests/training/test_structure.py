@@ -33,7 +33,7 @@ def test_every_released_name_imports():
 def test_a_released_name_is_the_present_object():
     from training.runs import write_facts
 
-    from training.shared.facts import write_facts as present
+    from modeling_discre.train.facts import write_facts as present
 
     names = {}
     exec("from training.discre_data import *", names)

@@ -1,18 +1,15 @@
 """The labelled rows that a classifier learns from: a dataset of this project, or a user's own table."""
 
-import json
-import random
-from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from transformers.hf_argparser import HfArg
 
 from modeling_discre.data import load_dataset
-from modeling_discre.formats.corpora.schema import DATASET_RECORD
 from modeling_discre.formats.tables import as_text, open_table
+from modeling_discre.train.provenance import built_sources
+from modeling_discre.train.splitting import random_splits
 from training.shared.tasks import LABELLED_TEXTS, Task, end_to_end, relation_task, text_task
 
 # Named here because making a builder fetches its files, and a card or a refusal must need no download.
@@ -41,9 +38,7 @@ class LabelledData:
         """A table that a dataset builder wrote keeps that dataset's sources."""
         if self.data in DATASET_SOURCES:
             return {DATASET_SOURCES[self.data]}
-        record = Path(self.data).absolute().parent.parent / DATASET_RECORD
-        built = json.loads(record.read_bytes())["configurations"].values() if record.is_file() else []
-        return {"user", *(source for configuration in built for source in configuration["sources"])}
+        return {"user", *built_sources(self.data)}
 
     def task(self) -> Task:
         if self.data == "gdtb":
@@ -74,7 +69,7 @@ class LabelledData:
 
     def _own_task(self) -> Task:
         rows = self._own_rows()
-        drawn = _random_splits(rows)
+        drawn = random_splits({row["input"]: row["label"] for row in rows}, ("validation", "test"), 0.1)
         parts: dict[str, list[Any]] = {"train": [], "validation": [], "test": []}
         for row in rows:
             parts[_SPLIT_NAMES[row["split"].lower()] if self.split_column else drawn[row["input"]]].append(row)
@@ -85,17 +80,3 @@ class LabelledData:
         rows, splits = end_to_end({name: part for name, part in parts.items() if part})
         labels, targets = np.unique([row["label"] for row in rows], return_inverse=True)
         return Task(rows, [row["input"] for row in rows], labels.tolist(), targets, splits)
-
-
-def _random_splits(rows: list[dict[str, Any]]) -> dict[Any, str]:
-    """A tenth of each label's texts for dev, and a tenth for test. Copies of a text stay together."""
-    by_label = defaultdict(list)
-    for text, label in {row["input"]: row["label"] for row in rows}.items():
-        by_label[label].append(text)
-    splits: dict[Any, str] = {}
-    for texts in by_label.values():
-        random.Random(0).shuffle(texts)
-        held = max(round(len(texts) / 10), 1) if len(texts) >= 3 else 0
-        names = ["validation"] * held + ["test"] * held + ["train"] * (len(texts) - 2 * held)
-        splits.update(zip(texts, names, strict=True))
-    return splits

@@ -4,7 +4,7 @@ accelerate launch -m training.classifier training/recipes/bert_gdtb.yaml [--any_
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,24 +13,27 @@ import numpy as np
 import torch
 from transformers import (
     AutoConfig,
-    AutoModelForSequenceClassification,
     AutoProcessor,
     AutoTokenizer,
+    ProcessorMixin,
     TrainingArguments,
     set_seed,
 )
 from transformers.hf_argparser import HfArg
 
-from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor
+from modeling_discre import DEFAULT_CHECKPOINT
+from modeling_discre.data import load_dataset
 from modeling_discre.models.senses import CLASSES
+from modeling_discre.train import classifying
+from modeling_discre.train.classifying import Example
+from modeling_discre.train.facts import write_facts
+from modeling_discre.train.resuming import remove_checkpoints, train
 from training.shared import hub
-from training.shared.facts import write_facts
 from training.shared.measures import Measures, label_measures, relation_measures
-from training.shared.mixture import Mixture, Part
+from training.shared.mixture import Mixture, MixtureTrainer, Part
 from training.shared.provenance import sources_of
 from training.shared.recipe import parse_recipe, recipe_facts
-from training.shared.tasks import Task
-from training.shared.trainer import MixtureTrainer, remove_checkpoints, train
+from training.shared.tasks import Task, relation_task
 
 from .data import RELATIONS, LabelledData
 
@@ -39,33 +42,20 @@ from .data import RELATIONS, LabelledData
 class ClassifierArguments:
     model: str = HfArg(default="default", help="A Hub encoder, a DiscRE checkpoint, or default for the bundled one.")
     max_length: int = HfArg(default=256, help="A Hub encoder reads this many tokens. DiscRE reads the whole text.")
-
-
-@dataclass
-class Example:
-    inputs: Any  # a DiscRE document, or a tokenizer's ids
-    length: int
-    label: int
-
-    def __len__(self) -> int:
-        return self.length
+    also_score: list[str] = HfArg(default_factory=list, help="More relation corpora to test on, such as discogem.")
 
 
 def load_model(checkpoint: str, labels: list[str], sources: set[str]) -> tuple[Any, Any]:
     """The model with a head for these labels, and its processor or tokenizer."""
-    config = AutoConfig.from_pretrained(checkpoint, trust_remote_code=False)
-    if config.model_type == "satoke":
+    kind = AutoConfig.from_pretrained(checkpoint, trust_remote_code=False).model_type
+    if kind == "satoke":
         raise ValueError(f"{checkpoint} is a SATokE model. Train its classifiers with training.satoke.")
-    config.id2label, config.label2id = dict(enumerate(labels)), {label: i for i, label in enumerate(labels)}
-    config.problem_type, config.training_sources = "single_label_classification", sorted(sources)
-    model = AutoModelForSequenceClassification.from_pretrained(
-        checkpoint, config=config, ignore_mismatched_sizes=True, dtype=torch.float32
-    )
-    return model, (AutoProcessor if config.model_type == "discre" else AutoTokenizer).from_pretrained(checkpoint)
+    model = classifying.load_classifier(checkpoint, labels, training_sources=sorted(sources))
+    return model, (AutoProcessor if kind.startswith("discre") else AutoTokenizer).from_pretrained(checkpoint)
 
 
 def encode(task: Task, reader: Any, max_length: int) -> list[Example]:
-    if isinstance(reader, DiscREProcessor):
+    if isinstance(reader, ProcessorMixin):
         documents = reader.prepare(task.inputs)
         return [Example(d, d.length, int(label)) for d, label in zip(documents, task.targets, strict=True)]
     examples, cut = [], 0
@@ -81,25 +71,17 @@ def encode(task: Task, reader: Any, max_length: int) -> list[Example]:
     return examples
 
 
+def _batcher(reader: Any) -> classifying.Collate:
+    return reader.collate if isinstance(reader, ProcessorMixin) else partial(reader.pad, return_tensors="pt")
+
+
 def collate(examples: Sequence[Example], reader: Any) -> dict[str, torch.Tensor]:
-    inputs = [example.inputs for example in examples]
-    batch = reader.collate(inputs) if isinstance(reader, DiscREProcessor) else reader.pad(inputs, return_tensors="pt")
-    return {**batch, "labels": torch.tensor([example.label for example in examples])}
+    return classifying.collate_examples(examples, _batcher(reader))
 
 
-@torch.no_grad()
 def predict(model: Any, reader: Any, examples: Sequence[Example], batch_size: int) -> np.ndarray:
     """[examples, labels] probabilities."""
-    model.eval()
-    order, found = (
-        np.argsort([len(example) for example in examples]),
-        np.empty((len(examples), model.config.num_labels)),
-    )
-    for start in range(0, len(order), batch_size):
-        rows = order[start : start + batch_size]
-        batch = {name: part.to(model.device) for name, part in collate([examples[i] for i in rows], reader).items()}
-        found[rows] = model(**batch).logits.float().softmax(-1).cpu().numpy()
-    return found
+    return classifying.predict(model, _batcher(reader), examples, batch_size)
 
 
 def score(task: Task, rows: np.ndarray, probabilities: np.ndarray, relations: bool) -> Measures:
@@ -117,10 +99,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     checkpoint = DEFAULT_CHECKPOINT if options.model == "default" else options.model
     if Path(checkpoint).resolve() == Path(arguments.output_dir).resolve():
         raise ValueError(f"Training would overwrite {checkpoint}. Give another --output_dir.")
+    if options.also_score and data.data not in RELATIONS:
+        raise ValueError(f"--also_score needs a classifier of senses. Give --data {' or '.join(RELATIONS)}.")
     hub.begin(arguments, data.sources(), [checkpoint])
     set_seed(arguments.seed)
     with arguments.main_process_first(desc="building the data"):
         task, sources = data.task(), data.sources() | sources_of(checkpoint)
+        others = {name: relation_task({"test": load_dataset(name)["test"]}) for name in options.also_score}
     model, reader = load_model(checkpoint, task.labels, sources)
     examples = encode(task, reader, options.max_length)
 
@@ -149,17 +134,23 @@ def main(argv: Sequence[str] | None = None) -> None:
         model.save_pretrained(arguments.output_dir)
         reader.save_pretrained(arguments.output_dir)
         results = {split: measures(split) for split in task.splits if split != "train"}
+        sizes = {split: len(rows) for split, rows in task.splits.items()}
+        for name, other in others.items():
+            batches = encode(other, reader, options.max_length), arguments.per_device_eval_batch_size
+            found = predict(model, reader, *batches)
+            results[name] = score(replace(other, labels=task.labels), other.splits["test"], found, relations=True)
+            sizes[name] = len(other.rows)
         write_facts(
             arguments.output_dir,
             model="classifier",
             recipe=recipe_facts(arguments, **asdict(options), **asdict(data)),
             sources=sorted(sources),
             pairs=not isinstance(task.inputs[0], str),
-            examples={split: len(rows) for split, rows in task.splits.items()},
+            examples=sizes,
             results=results,
         )
         remove_checkpoints(arguments.output_dir)
         hub.finish(arguments)
-        for split, found in results.items():
-            print(f"{split}: " + ", ".join(f"{name} {entry['value']:.3f}" for name, entry in found.items()))
+        for split, scores in results.items():
+            print(f"{split}: " + ", ".join(f"{name} {entry['value']:.3f}" for name, entry in scores.items()))
         print(f"Saved {arguments.output_dir}. Its README.md shows how to use it.")

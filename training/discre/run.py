@@ -19,12 +19,12 @@ from modeling_discre.data.labelled_posts import DEV_EVERY, read_labelled_posts
 from modeling_discre.data.posts import read_posts
 from modeling_discre.formats.corpora import read_corpus
 from modeling_discre.models.senses import PDTB2_SENSES, PDTB3_SENSES, sense_levels
+from modeling_discre.train.facts import read_facts, write_facts
+from modeling_discre.train.resuming import remove_checkpoints, train
 from training.shared import hub
-from training.shared.facts import read_facts, write_facts
-from training.shared.mixture import Mixture, Part
+from training.shared.mixture import Mixture, MixtureTrainer, Part
 from training.shared.provenance import require_run, sources_of
 from training.shared.recipe import parse_recipe, recipe_facts
-from training.shared.trainer import MixtureTrainer, remove_checkpoints, train
 from training.shared.treebanks import WEB_TREEBANK, read_blocks
 from training.shared.word_vectors import starting_vectors
 
@@ -109,7 +109,7 @@ def build_data(
     if options.gdtb_share or options.transfer_share or options.pool_share:
         relations += load_dataset("gdtb")["validation"]
     if options.corpus:
-        rows = list(read_corpus(options.corpus).relations)
+        rows = list(read_corpus(options.corpus, own_labels=False).relations)
         by_document = len({row["document"] for row in rows}) >= DEV_EVERY  # a plain table is one document
         names = [row["document"] if by_document else number for number, row in enumerate(rows)]
         dev = set(list(dict.fromkeys(names))[::DEV_EVERY])

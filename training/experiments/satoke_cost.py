@@ -21,11 +21,11 @@ from safetensors.torch import load_file, save_file
 
 from modeling_discre import SATokEConfig, SATokEModel, SATokEProcessor
 from modeling_discre.models.graph_satoke import Sentences
+from modeling_discre.train.facts import FACTS_FILE
 from training.satoke.corpus import read_relations
 from training.satoke.embeddings import sentences_of
 from training.satoke.fitting import fit_corpus
 from training.satoke.recipe import SATokERecipe
-from training.shared.facts import FACTS_FILE
 from training.shared.recipe import parse_recipe
 
 from .results import FORMAT_VERSION, RESULTS

@@ -16,8 +16,8 @@ from modeling_discre.data import load_dataset
 from modeling_discre.evaluation import score_documents
 from modeling_discre.metrics import calibration_error
 from modeling_discre.models.records import Record
+from modeling_discre.train.facts import read_facts, write_facts
 from training.shared.commands import run_command
-from training.shared.facts import read_facts, write_facts
 from training.shared.measures import relation_measures
 
 from .dev import Reading, class_hits, dev_relations, read_pairs, tweet_f1

@@ -21,11 +21,11 @@ from modeling_discre import LinkerModel, LinkerProcessor
 from modeling_discre.data import load_dataset
 from modeling_discre.models.layers_linker import Standardize
 from modeling_discre.models.windows_linker import ID, framed
+from modeling_discre.train.facts import write_facts
+from modeling_discre.train.resuming import remove_checkpoints, train
 from training.shared import hub
-from training.shared.facts import write_facts
-from training.shared.mixture import Mixture, Part
+from training.shared.mixture import Mixture, MixtureTrainer, Part
 from training.shared.recipe import parse_recipe, recipe_facts
-from training.shared.trainer import MixtureTrainer, remove_checkpoints, train
 
 from .data import SOURCES, DataArguments, TrainingText
 from .dev import Reading, class_hits, dev_relations, read_pairs, tweet_f1

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREModel, DiscREProcessor
+from modeling_discre.train.facts import FACTS_FILE
 from training.shared.commands import run_command
-from training.shared.facts import FACTS_FILE
 
 SIZE_LIMIT = 30_000_000
 

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from transformers import EarlyStoppingCallback, PrinterCallback, Trainer, TrainingArguments
 
-from training.shared.trainer import train
+from modeling_discre.train.resuming import train
 
 from .recipe import SATokERecipe
 

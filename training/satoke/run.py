@@ -8,7 +8,7 @@ import torch
 
 from modeling_discre.evaluation import score_senses
 from modeling_discre.models.modeling_satoke import SATokEForSequenceClassification
-from training.shared.facts import write_facts
+from modeling_discre.train.facts import write_facts
 from training.shared.provenance import sources_of
 
 from .classifying import classifier_config, classify, train_classifier

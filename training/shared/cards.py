@@ -11,11 +11,12 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from modeling_discre.data.sources import SOURCES, WITHDRAWN
 from modeling_discre.runs.job import checkpoint_fingerprint
+from modeling_discre.train.facts import read_facts
+from modeling_discre.train.provenance import licence
 
-from .facts import read_facts
 from .markdown import cell, markdown
 from .measures import Measures, measure
-from .provenance import licence, sources_of
+from .provenance import sources_of
 from .recipe import without_paths
 
 CARD = "README.md"

@@ -16,10 +16,11 @@ from transformers.hf_argparser import HfArg
 from transformers.utils import PROCESSOR_NAME, SAFE_WEIGHTS_NAME
 
 import modeling_discre
+from modeling_discre.train.facts import FACTS_FILE, read_facts, write_facts
+from modeling_discre.train.provenance import refusal
 
 from .cards import CARD, card_text, facts_of, is_generated
-from .facts import FACTS_FILE, read_facts, write_facts
-from .provenance import refusal, sources_of
+from .provenance import sources_of
 from .recipe import without_paths
 
 _CURE = "Check the id, the network and your token (hf auth login)."

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch.utils.data import Dataset, Sampler
 
+from modeling_discre.train.scored_trainer import ScoredTrainer
+
 _BATCHES_SORTED_TOGETHER = 40
 
 
@@ -70,3 +72,10 @@ class _Draws(Sampler):
         batches = np.lexsort((draws[:whole, 3], groups)).reshape(-1, self.batch_size)
         order = np.concatenate([rng.permutation(batches).ravel(), np.arange(whole, len(draws))])
         return map(tuple, draws[order, :3].tolist())
+
+
+class MixtureTrainer(ScoredTrainer):
+    """Trains on a `Mixture`, in the order of its own sampler."""
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler:
+        return self.train_dataset.sampler(self.args.train_batch_size, self.args.seed)

@@ -26,12 +26,12 @@ from modeling_discre.models.recurrent import dropout
 from modeling_discre.models.tagger import Tagger
 from modeling_discre.models.vocabulary import FREQUENT_WORDS, SPECIAL_WORDS, UNKNOWN_ID, Vocabulary
 from modeling_discre.models.words import normalize, split_words
+from modeling_discre.train.facts import write_facts
+from modeling_discre.train.resuming import remove_checkpoints, train
 from training.shared import hub
-from training.shared.facts import write_facts
-from training.shared.mixture import Mixture, Part
+from training.shared.mixture import Mixture, MixtureTrainer, Part
 from training.shared.offensive_words import is_offensive
 from training.shared.recipe import parse_recipe, recipe_facts
-from training.shared.trainer import MixtureTrainer, remove_checkpoints, train
 from training.shared.treebanks import WEB_TREEBANK
 from training.shared.word_vectors import starting_vectors
 
