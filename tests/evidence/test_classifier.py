@@ -11,6 +11,7 @@ from modeling_discre.data.catalogue import builder_class
 from modeling_discre.train.facts import read_facts
 from training.classifier.data import DATASET_SOURCES, LabelledData
 from training.classifier.run import ClassifierArguments
+from training.experiments.layout import FINETUNED_ROWS
 from training.experiments.results import ROOT
 from training.shared.recipe import parse_recipe
 from training.shared.tasks import LABELLED_TEXTS
@@ -70,11 +71,13 @@ def test_a_run_never_overwrites_its_start(fine_tune, encoder):
         fine_tune(encoder, encoder)
 
 
-@pytest.mark.parametrize(("name", "source"), [("bert_gdtb", "gum"), ("bert_causality", "causality")])
+@pytest.mark.parametrize(
+    ("name", "source"), [("bert_gdtb", "gum"), ("roberta_gdtb", "gum"), ("bert_causality", "causality")]
+)
 def test_the_baseline_recipes_parse(name, source):
     argv = [str(ROOT / "training" / "recipes" / f"{name}.yaml"), "--use_cpu"]
     options, data, arguments = parse_recipe(ClassifierArguments, LabelledData, TrainingArguments, argv=argv)
-    assert options.model.endswith("bert-base-uncased") and data.sources() == {source}
+    assert options.model in FINETUNED_ROWS and data.sources() == {source}
     assert arguments.get_warmup_steps(1000) == 100 and 1e-5 < arguments.learning_rate < 6e-5
 
 

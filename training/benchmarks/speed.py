@@ -1,6 +1,6 @@
-"""Posts a second from raw text to vectors: a checkpoint beside bert-base and MiniLM-L6, in one run.
+"""Posts a second from raw text: the default model and `accurate` beside bert-base and MiniLM-L6, in one run.
 
-python -m training.benchmarks.speed [--model FOLDER] [--threads 2]
+python -m training.benchmarks.speed [--model FOLDER] [--threads 2] [--accurate float32 bfloat16]
 """
 
 import argparse
@@ -12,13 +12,14 @@ import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from modeling_discre import DEFAULT_CHECKPOINT, load_parser
 from modeling_discre.data.posts import EVALUATION_TWEETS
 from modeling_discre.data.sources import fetch
+from modeling_discre.loading import checkpoint_path, load_parser
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.shared.commands import run_command
 from training.shared.encoder_features import BATCH_SIZE, mean_token_vectors
@@ -64,6 +65,8 @@ def hardware() -> str:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--model", help="by default the bundled checkpoint")
+    precisions: dict[str, Any] = {"nargs": "*", "choices": ("float32", "bfloat16"), "default": ["float32"]}
+    options.add_argument("--accurate", **precisions, help="the precisions to time it in; none leaves it out")
     options.add_argument("--threads", type=int, default=2)
     options.add_argument("--posts", type=int, default=600, help="in each round")
     options.add_argument("--rounds", type=int, default=3)
@@ -77,9 +80,11 @@ def main() -> None:
     sample = random.Random(0).sample(tweets, size * (arguments.rounds + 2))
     warm_up, profiled, *rounds = (sample[start : start + size] for start in range(0, len(sample), size))
     models = {"DiscRE": load_parser(arguments.model).embed, **{label: peer(name) for label, name in PEERS.items()}}
+    for dtype in arguments.accurate:  # to relations, which is more work than to vectors
+        models["accurate" if dtype == "float32" else f"accurate in {dtype}"] = load_parser("accurate", dtype=dtype)
     rates: dict[str, list[float]] = {label: [] for label in models}
     for label, embed in models.items():
-        embed(warm_up if label != "bert-base" else warm_up[:BATCH_SIZE])
+        embed(warm_up if label in ("DiscRE", "MiniLM-L6") else warm_up[:BATCH_SIZE])
     for texts in rounds:
         for label, embed in models.items():
             began = time.perf_counter()
@@ -89,7 +94,8 @@ def main() -> None:
     medians = {label: round(statistics.median(values), 1) for label, values in rates.items()}
     results = {
         "format_version": 1,
-        "fingerprint": checkpoint_fingerprint(arguments.model or DEFAULT_CHECKPOINT),
+        "fingerprint": checkpoint_fingerprint(checkpoint_path(arguments.model)),
+        "accurate_fingerprint": checkpoint_fingerprint(checkpoint_path("accurate")) if arguments.accurate else None,
         "hardware": hardware(),
         "threads": arguments.threads,
         "posts": len(rounds[0]),
@@ -99,7 +105,7 @@ def main() -> None:
     }
     arguments.output.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     for label, rate in medians.items():
-        print(f"{label:10} {rate:8.1f} posts a second; DiscRE is {medians['DiscRE'] / rate:.1f} times that")
+        print(f"{label:20} {rate:8.1f} posts a second, {rate / medians['bert-base']:.2f} times bert-base")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from sklearn.feature_extraction import FeatureHasher
 
-from modeling_discre import DiscREConfig, DiscREModel, DiscREProcessor, DiscREVectorizer
+from modeling_discre import DiscREConfig, DiscREModel, DiscREProcessor, load_parser
 from modeling_discre.models.documents import Text, join_pair
 from modeling_discre.models.tagger import POS_TAGS
 from modeling_discre.models.words import normalize, split_words
@@ -51,8 +51,12 @@ def frozen_encoder(encoder: str, inputs: Sequence[Text]) -> Blocks:
     return [encoder_features(encoder, [text.strip() for text in view]) for view in _views(inputs)]
 
 
-def checkpoint_vectors(checkpoint: str | Path, inputs: Sequence[Text], device: str | None = None) -> Blocks:
-    return [DiscREVectorizer(checkpoint, device).fit_transform(inputs)]
+def checkpoint_vectors(
+    checkpoint: str | Path, inputs: Sequence[Text], device: str | None = None, dtype: str = "float32"
+) -> Blocks:
+    """The message vectors. Copies of a text are read once."""
+    rows = {text: row for row, text in enumerate(dict.fromkeys(inputs))}
+    return [load_parser(checkpoint, device, dtype).embed(list(rows))[[rows[text] for text in inputs]]]
 
 
 def son_features(checkpoint: str | Path, inputs: Sequence[Text]) -> Blocks:

@@ -46,9 +46,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error(f"there is no step {unknown[0]}. Choose from: {', '.join(INGREDIENTS)}")
     for step in options.steps or INGREDIENTS:
         with tempfile.TemporaryDirectory() as folder:
-            if flags := flags_of(step):
-                discre.main([str(RECIPE), "--processor", DEFAULT_CHECKPOINT, "--output_dir", folder, *flags])
-            store_row("ingredients", step, dev_row(folder if flags else DEFAULT_CHECKPOINT), options.results)
+            trained = step != "default"
+            if trained:
+                discre.main([str(RECIPE), "--processor", DEFAULT_CHECKPOINT, "--output_dir", folder, *flags_of(step)])
+            store_row("ingredients", step, dev_row(folder if trained else DEFAULT_CHECKPOINT), options.results)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from modeling_discre.models.senses import CLASSES
 
 ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2", "bert": "google-bert/bert-base-uncased"}
 FINETUNED, ROBERTA = "bert_finetuned", "roberta_finetuned"
+# The rows that training.classifier fills, by the encoder that it fine-tuned.
+FINETUNED_ROWS = {ENCODERS["bert"]: FINETUNED, "FacebookAI/roberta-base": ROBERTA}
 NAMES = {
     "majority": "Majority",
     "lookup": "Lookup",
@@ -16,9 +18,11 @@ NAMES = {
     FINETUNED: "bert-base, fine-tuned",
     ROBERTA: "roberta-base, fine-tuned",
     "paper": "DiscRE, paper's recipe",
-    "default": "DiscRE, default",
+    "default": "`fast`, the default",
+    "accurate": "`accurate`",
+    "satoke": "`satoke`",
 }
-# A checkpoint's rows are NAME and NAME.VARIANT.
+# A DiscRE checkpoint's rows are NAME and NAME.VARIANT.
 VARIANTS = {
     "untrained": "{}, untrained",
     "all": "{} + ALL",
@@ -39,7 +43,7 @@ INGREDIENTS = {
     "posts": Ingredient("+ the model-labelled posts", "--labelled_share 0"),
     "pool": Ingredient("+ the weak objective on unlabelled posts", "--pool_share 0"),
     "overlap": Ingredient("+ the overlap between arguments", "--use_overlap false"),
-    "default": Ingredient("+ pairs labelled by fine-tuned bert-base: the default model", "--transfer_share 0"),
+    "default": Ingredient("The bundled model"),
 }
 
 
@@ -49,12 +53,13 @@ class Table(NamedTuple):
     baselines: tuple[str, ...]
     variants: tuple[str, ...] = ("untrained", "")  # of each checkpoint; "" is the checkpoint itself
     published: dict[str, tuple[float | None, ...]] = {}  # the paper's rows, in the order of the columns
+    models: tuple[str, ...] = ()  # bundled models that have one row each, with no variants
 
     def rows(self, checkpoints: tuple[str, ...] = ("paper", "default")) -> list[str]:
         rows = [f"{name}.{variant}".rstrip(".") for name in checkpoints for variant in self.variants]
         # ALL alone is the same for any checkpoint but for its tagger, and the paper's recipe has the rules already.
         repeats = {"paper.rules", *(f"{name}.son" for name in checkpoints if name != "paper")}
-        return [*self.baselines, *(row for row in rows if row not in repeats)]
+        return [*self.baselines, *(row for row in rows if row not in repeats), *self.models]
 
 
 def row_title(row: str) -> str:
@@ -76,6 +81,15 @@ _RELATIONS = {
     "pair_connective_f1": "Connective F1, pairs",
     "document_connective_f1": "Connective F1, documents",
 }
+_GIVEN_PAIRS = ("majority", "lookup", "ngrams", FINETUNED, ROBERTA)
+_IMPLICIT = {"level1": "Accuracy", "macro_f1": "Macro F1"}
+_DOCUMENTS = {
+    "explicit_f1": "Explicit F1",
+    "implicit_f1": "Implicit F1",
+    "altlex_f1": "AltLex F1",
+    "conll_f1": "CoNLL-2016 F1, exact spans",
+}
+_ACCURATE = ("accurate",)
 _TABLE_1: dict[str, tuple[float | None, ...]] = {
     "Paper, on PDTB 2: InferSent": (0.738, 0.604, 0.726, 0.670, 0.693, 0.685, None, None),
     "Paper, on PDTB 2: BERT": (0.746, 0.612, 0.748, 0.724, 0.714, 0.708, None, None),
@@ -83,13 +97,21 @@ _TABLE_1: dict[str, tuple[float | None, ...]] = {
 }
 
 TABLES = {
-    "gdtb": Table("GDTB test", _RELATIONS, ("majority", "lookup", "ngrams", FINETUNED)),
-    "gentle": Table("GENTLE", _RELATIONS, ("majority", "lookup", "ngrams", FINETUNED)),
+    "gdtb": Table("GDTB test", _RELATIONS, _GIVEN_PAIRS, models=_ACCURATE),
+    "gentle": Table("GENTLE", _RELATIONS, _GIVEN_PAIRS, models=_ACCURATE),
+    "gdtb_documents": Table("GDTB test, from raw documents", _DOCUMENTS, (), (), models=("default", "accurate")),
+    "gdtb_implicit": Table(
+        "GDTB test, implicit relations", _IMPLICIT, ("majority", "ngrams"), (), models=("default", "accurate", "satoke")
+    ),
+    "discogem": Table(
+        "DiscoGeM test", _IMPLICIT, ("majority", "ngrams", ROBERTA), (), models=("default", "accurate", "satoke")
+    ),
     "tweets": Table(
         "Model-labelled test tweets, from raw text",
         {**_TWEETS, "explicit_macro_f1": "Macro F1, explicit only", "connective_f1": "Connective F1"},
         ("majority", "lookup"),
         ("untrained", "rules", ""),
+        models=_ACCURATE,
     ),
     "tagger": Table("ARK test tweets", {"pos_accuracy": "Tag accuracy", "verb_f1": "F1 of verbs"}, (), ("",)),
     "gdtb_probes": Table("GDTB test, frozen vectors", _FOUR_WAY, _PROBES, published=_TABLE_1),
@@ -107,6 +129,7 @@ TABLES = {
             "Paper: DiscRE": (0.752, None),
             "Paper: DiscRE + ALL": (0.807, None),
         },
+        _ACCURATE,
     ),
     "tweet_probes": Table(
         "Model-labelled test tweets, frozen vectors",
@@ -118,6 +141,6 @@ TABLES = {
             "Paper, on its own tweets: DiscRE": (0.591, 0.478, 0.400, 0.421, 0.883, 0.758, 0.554),
         },
     ),
-    "counterfactuals": Table("Counterfactuals", _RANKED, _PROBES),
-    "dissonance": Table("Dissonance", _RANKED, _PROBES),
+    "counterfactuals": Table("Counterfactuals", _RANKED, _PROBES, models=_ACCURATE),
+    "dissonance": Table("Dissonance", _RANKED, _PROBES, models=_ACCURATE),
 }

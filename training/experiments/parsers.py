@@ -1,10 +1,19 @@
 """The tables of what a checkpoint itself predicts, with no classifier fitted over it. Each function gives one row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from modeling_discre.evaluation import connective_counts, connectives_found, match_counts
-from training.shared.measures import Measure, classes_found, measure, pooled_f1, relation_measures, tweet_measures
+from modeling_discre.evaluation import connective_counts, match_counts, score_documents
+from modeling_discre.models.documents import EXPLICIT, Text
+from modeling_discre.models.records import Record
+from training.shared.measures import (
+    Measures,
+    classes_found,
+    measure,
+    pooled_f1,
+    relation_measures,
+    tweet_measures,
+)
 from training.shared.tasks import Task
 from training.tagger.data import ark_tweets
 from training.tagger.scoring import pos_scores
@@ -15,31 +24,61 @@ from .probes import predicted_senses
 from .results import Row
 
 
-def _document_connectives(parser: Any, documents: Any, relations: Sequence[Mapping[str, Any]]) -> Measure:
-    """F1 of exact spans in whole documents. A connective in two parts, as "if ... then", counts by its first."""
-    gold: dict[str, set[tuple[int, ...]]] = {name: set() for name in documents["document"]}
-    for row in relations:
-        if row["relation_type"] == "Explicit" and row["connective_spans"]:
-            gold[row["document"]].add(tuple(row["connective_spans"][0]))
-    found = [
-        {(r["connective"]["start"], r["connective"]["end"]) for r in record["relations"] if r["connective"]}
-        for record in parser(list(documents["text"]))
-    ]
-    return pooled_f1(match_counts(found, gold.values()))
+class ParsesOnce:
+    """A parser that keeps its records, so that tables which share inputs cost a slow model one pass."""
+
+    def __init__(self, parser: Any) -> None:
+        self.parser = parser
+        self.records: dict[Text, Record] = {}
+
+    def __call__(self, inputs: Sequence[Text]) -> list[Record]:
+        new = [text for text in dict.fromkeys(inputs) if text not in self.records]
+        self.records.update(zip(new, self.parser(new), strict=True))
+        return [self.records[text] for text in inputs]
+
+
+def _connectives(record: Record) -> list[Record]:
+    """An AltLex phrase is no connective."""
+    return [relation["connective"] for relation in record["relations"] if relation["type"] == EXPLICIT]
+
+
+def _document_measures(parser: Any, documents: Any, relations: Iterable[Mapping[str, Any]]) -> Measures:
+    scores = score_documents(dict(zip(documents["document"], parser(list(documents["text"])), strict=True)), relations)
+    parts = {name: scores[name] for name in ("explicit", "implicit", "altlex", "connectives")}
+    parts["conll"] = scores["exact_span"]["all"]
+    return {f"{name}_f1": measure(part["f1"], part["f1_interval"]) for name, part in parts.items()}
+
+
+def parsed_documents(parser: Any, documents: Any, relations: Iterable[Mapping[str, Any]]) -> Row:
+    """The scores of `discre evaluate --end-to-end`."""
+    return {"rows": len(documents), "measures": _document_measures(parser, documents, relations)}
+
+
+def _sense_measures(relations: Sequence[Mapping[str, Any]], records: Sequence[Record]) -> Measures:
+    found = [record["relations"][0] for record in records]
+    return relation_measures(relations, [r["sense"] for r in found], [r["classes"] for r in found])
+
+
+def implicit_relations(parser: Any, task: Task) -> Row:
+    """The test rows of a task of implicit relations. In a parser's place may stand majority or ngrams."""
+    rows = task.splits["test"]
+    if isinstance(parser, str):
+        senses, _ = predicted_senses(task, ngrams(task.inputs) if parser == "ngrams" else parser, rows)
+        return {"rows": len(rows), "measures": relation_measures(task.take(rows), senses)}
+    return {"rows": len(rows), "measures": _sense_measures(task.take(rows), parser([task.inputs[r] for r in rows]))}
 
 
 def parsed_relations(parser: Any, task: Task, documents: Mapping[str, Any], split: str) -> Row:
     relations = task.take(task.splits[split])
     records = parser([task.inputs[row] for row in task.splits[split]])
-    found = [record["relations"][0] for record in records]
-    measures = relation_measures(relations, [r["sense"] for r in found], [r["classes"] for r in found])
+    measures = _sense_measures(relations, records)
     gold = (
         [row["connective"].lower()] if row["connective"] and row["relation_type"] == "Explicit" else []
         for row in relations
     )
-    connectives = ([name.lower() for name in connectives_found(record)] for record in records)
+    connectives = ([span["text"].lower() for span in _connectives(record)] for record in records)
     measures["pair_connective_f1"] = pooled_f1(match_counts(connectives, gold))
-    measures["document_connective_f1"] = _document_connectives(parser, documents[split], relations)
+    measures["document_connective_f1"] = _document_measures(parser, documents[split], relations)["connectives_f1"]
     return {"rows": len(relations), "measures": measures}
 
 
@@ -57,7 +96,8 @@ def parsed_tweets(parser: Any, tweets: Sequence[Mapping[str, Any]]) -> Row:
     records, gold = parser([tweet["text"] for tweet in tweets]), [tweet["classes"] for tweet in tweets]
     measures = tweet_measures([classes_found(record) for record in records], gold)
     measures["explicit_macro_f1"] = tweet_measures([classes_found(r, True) for r in records], gold)["macro_f1"]
-    measures["connective_f1"] = pooled_f1(connective_counts(map(connectives_found, records), tweets))
+    connectives = ([span["text"] for span in _connectives(record)] for record in records)
+    measures["connective_f1"] = pooled_f1(connective_counts(connectives, tweets))
     return {"rows": len(tweets), "measures": measures}
 
 

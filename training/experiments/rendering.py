@@ -6,9 +6,13 @@ from training.shared.markdown import cell, markdown, number
 from training.shared.measures import Measure
 
 from .layout import INGREDIENTS, TABLES, row_title
-from .results import read_results, read_rows, stored
+from .results import Row, read_results, read_rows, stored
 
 NOT_RUN = "not run"
+
+
+def _title(name: str, row: Row) -> str:
+    return row_title(name) + (" in bfloat16" if row.get("dtype") == "bfloat16" else "")
 
 
 def table(name: str, results: Path, checkpoint: str | None = None) -> str:
@@ -17,9 +21,9 @@ def table(name: str, results: Path, checkpoint: str | None = None) -> str:
     if checkpoint is None:
         order = [*layout.rows(), *rows]
     else:
-        order = [*layout.baselines, *(row for row in layout.rows((checkpoint,)) if row in rows)]
+        order = [*layout.baselines, *sorted((row for row in rows if row.split(".")[0] == checkpoint), reverse=True)]
     lines = [
-        [row_title(row), *(cell(rows[row]["measures"].get(key)) for key in layout.columns)]
+        [_title(row, rows[row]), *(cell(rows[row]["measures"].get(key)) for key in layout.columns)]
         if row in rows
         else [row_title(row), NOT_RUN, *[""] * (len(layout.columns) - 1)]
         for row in dict.fromkeys(order)
@@ -44,10 +48,9 @@ def speed(results: Path) -> str:
     if not run:
         return f"Speed: {NOT_RUN}."
     rates = run["posts_per_second"]
-    lines = ([name, f"{rate:,.1f}", f"{rate / rates['bert-base']:.1f}"] for name, rate in rates.items())
-    method = (
-        f"{run['posts']:,} tweets from raw text to vectors, in one run. Threads: {run['threads']}. {run['hardware']}."
-    )
+    titles = {name: name.replace("DiscRE", "`fast`").replace("accurate", "`accurate`") for name in rates}
+    lines = ([titles[name], f"{rate:,.1f}", f"{rate / rates['bert-base']:.2f}"] for name, rate in rates.items())
+    method = f"{run['posts']:,} tweets a round. Threads: {run['threads']}. {run['hardware']}."
     return f"{markdown(['', 'Posts a second', 'Times bert-base'], lines)}\n\n{method}"
 
 

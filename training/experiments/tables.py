@@ -1,4 +1,4 @@
-"""Runs rows of the DiscRE tables, and stores each in model_cards/results/ as soon as it is done.
+"""Runs rows of the results tables, and stores each in model_cards/results/ as soon as it is done.
 
 python -m training.experiments.tables [TABLE ...] [--rows 'default*' ...] [--checkpoint NAME=FOLDER]
 """
@@ -13,17 +13,23 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from transformers import AutoConfig
+
 from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
 from modeling_discre.data import load_dataset
+from modeling_discre.loading import BUNDLED, checkpoint_path
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.shared.commands import run_command
 from training.shared.tasks import LABELLED_TEXTS, Task, relation_task, text_task, tweet_task
 
 from . import features, parsers, probes
-from .layout import ENCODERS, FINETUNED, NAMES, TABLES
+from .layout import ENCODERS, FINETUNED_ROWS, NAMES, TABLES
 from .results import RESULTS, Row, store_row
 
 CHECKPOINTS = {"paper": "runs/discre_paper", "default": DEFAULT_CHECKPOINT}
+CHECKPOINTS |= {name: str(BUNDLED[name]) for name in ("accurate", "satoke")}
+_BUNDLED_KINDS = {"discre": "default", "discre_linker": "accurate", "satoke": "satoke"}  # by model type
+_FILLED_BY_TRAINING = set(FINETUNED_ROWS.values())
 PROBES: dict[str, Callable[..., Row]] = {
     "gdtb_probes": probes.relation_probe,
     "pdtb_probes": probes.relation_probe,
@@ -35,18 +41,24 @@ PROBES: dict[str, Callable[..., Row]] = {
 
 
 class Runner:
-    """Works out single rows, and keeps the data and vectors that rows share."""
+    """Works out single rows, and keeps the data, records and vectors that rows share."""
 
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
-        self.options, self.scratch = options, scratch
+        self.options, self.scratch, self.dtype = options, scratch, getattr(options, "dtype", "float32")
         self.checkpoints, self.encoders = CHECKPOINTS | dict(options.checkpoint), ENCODERS | dict(options.encoder)
         self.task, self.vectors, self.son = cache(self._task), lru_cache(1)(self._vectors), lru_cache(1)(self._son)
+        self.parser = cache(self._parser)
 
     def _task(self, table: str, level: int = 1) -> Task:
         if table in LABELLED_TEXTS:
             return text_task(table)
         if table == "tweet_probes":
             return tweet_task()
+        if table in ("gdtb_implicit", "discogem"):  # the baselines learn from GDTB's implicit relations in both
+            gdtb, split = load_dataset("gdtb"), "validation" if self.options.dev else "test"
+            scored = load_dataset("discogem") if table == "discogem" else gdtb
+            parts = {"train": gdtb["train"], "validation": gdtb["validation"], "test": scored[split]}
+            return relation_task({n: [r for r in p if r["relation_type"] == "Implicit"] for n, p in parts.items()})
         dataset = (
             load_dataset("pdtb", "discre", data=self.options.pdtb) if table == "pdtb_probes" else load_dataset("gdtb")
         )
@@ -55,7 +67,7 @@ class Runner:
         )
 
     def _vectors(self, folder: str, table: str) -> features.Blocks:
-        return features.checkpoint_vectors(folder, self.task(table).inputs, self.options.device)
+        return features.checkpoint_vectors(folder, self.task(table).inputs, self.options.device, self.dtype)
 
     def _son(self, folder: str, table: str) -> features.Blocks:
         return features.son_features(folder, self.task(table).inputs)
@@ -77,15 +89,22 @@ class Runner:
         kinds = {"length": features.length, "ngrams": features.ngrams}
         return kinds[name](self.task(table).inputs) if name in kinds else name
 
+    def _parser(self, name: str, variant: str) -> parsers.ParsesOnce:
+        parser = load_parser(self._folder(name, variant), self.options.device, self.dtype)
+        if variant == "rules":
+            parser.processor = DiscREProcessor.from_pretrained(self.checkpoints[name], segmenter="rules")
+        return parsers.ParsesOnce(parser)
+
     def _parsed(self, table: str, name: str, variant: str) -> Row:
         split = "gentle" if table == "gentle" else "validation" if self.options.dev else "test"
-        parser: Any = None
-        if name in self.checkpoints:
-            parser = load_parser(self._folder(name, variant), self.options.device)
-            if variant == "rules":
-                parser.processor = DiscREProcessor.from_pretrained(self.checkpoints[name], segmenter="rules")
+        parser: Any = self.parser(name, variant) if name in self.checkpoints else None
         if table == "tagger":
-            return parsers.tagged_tweets(parser.processor, split)
+            return parsers.tagged_tweets(parser.parser.processor, split)
+        if table in ("gdtb_implicit", "discogem"):
+            return parsers.implicit_relations(parser or name, self.task(table))
+        if table == "gdtb_documents":
+            documents, relations = load_dataset("gdtb", "documents")[split], load_dataset("gdtb")[split]
+            return parsers.parsed_documents(parser, documents, relations)
         if table == "tweets":
             task = self.task("tweet_probes")
             tweets = task.take(task.splits[split])
@@ -98,10 +117,24 @@ class Runner:
         name, _, variant = row.partition(".")
         origin = {"encoder": Path(self.encoders[name]).name} if name in self.encoders else {}
         if name in self.checkpoints:
-            origin = {"fingerprint": checkpoint_fingerprint(self.checkpoints[name])}
+            origin = {"fingerprint": checkpoint_fingerprint(checkpoint_path(self.checkpoints[name]))}
+            origin |= {"dtype": self.dtype} if self._kind(name) == "accurate" else {}
         if table not in PROBES:
             return origin | self._parsed(table, name, variant)
         return origin | PROBES[table](self.task(table), self._blocks(table, name, variant), self.options.dev)
+
+    def _kind(self, name: str) -> str:
+        """The bundled model whose tables a checkpoint joins."""
+        if name in CHECKPOINTS:
+            return name
+        return _BUNDLED_KINDS.get(AutoConfig.from_pretrained(checkpoint_path(self.checkpoints[name])).model_type, "")
+
+    def _rows(self, table: str) -> list[str]:
+        layout, kinds = TABLES[table], {name: self._kind(name) for name in self.checkpoints}
+        rows = layout.rows(tuple(name for name, kind in kinds.items() if kind in ("paper", "default")))
+        rows += [name for name, kind in kinds.items() if kind in layout.models]
+        rows += self.encoders if table in PROBES else []
+        return [row for row in dict.fromkeys(rows) if row not in _FILLED_BY_TRAINING]
 
     def plan(self) -> list[tuple[str, str]]:
         """Without --rows, the checkpoints and encoders that were named; without any of those, every row."""
@@ -112,16 +145,16 @@ class Runner:
         plan = [
             (table, row)
             for table in options.tables or TABLES
-            for row in dict.fromkeys([*TABLES[table].rows(tuple(self.checkpoints)), *self.encoders])
-            if not skipped.get(table) and row != FINETUNED and (table in PROBES or row not in self.encoders)
-            if any(fnmatchcase(row, pattern) for pattern in patterns)
+            for row in self._rows(table)
+            if not skipped.get(table) and any(fnmatchcase(row, pattern) for pattern in patterns)
         ]
         if not plan:
-            rows = ", ".join(name for name in NAMES if name != FINETUNED)
+            rows = ", ".join(name for name in NAMES if name not in _FILLED_BY_TRAINING)
             raise ValueError(f"There is no such row to run. The rows are {rows}; PDTB's need --pdtb FOLDER.")
         for name in {row.partition(".")[0] for _, row in plan} & set(self.checkpoints):
             try:
-                load_parser(Path(self.checkpoints[name]) if name == "paper" else self.checkpoints[name])
+                checkpoint_path(Path(self.checkpoints[name]) if name == "paper" else self.checkpoints[name])
+                self.parser(name, "")
             except OSError as error:
                 raise OSError(f"{error}\nGive --checkpoint {name}=FOLDER, or choose other --rows.") from None
         return plan
@@ -139,10 +172,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"by default all: {', '.join(TABLES)}")
     parser.add_argument("--rows", nargs="+", help="names or patterns, such as ngrams or 'default*'")
     named: dict[str, Any] = {"type": named_location, "action": "append", "default": []}
-    parser.add_argument("--checkpoint", **named, metavar="NAME=FOLDER", help="paper, default, or a new name")
+    parser.add_argument("--checkpoint", **named, metavar="NAME=FOLDER", help=f"{', '.join(CHECKPOINTS)} or a new name")
     parser.add_argument("--encoder", **named, metavar="NAME=ID", help="one more frozen Hub encoder")
     parser.add_argument("--pdtb", metavar="FOLDER", help="your copy of PDTB, for the table pdtb_probes")
     parser.add_argument("--device")
+    parser.add_argument("--dtype", choices=("float32", "bfloat16"), default="float32", help="of accurate's encoder")
     parser.add_argument("--dev", action="store_true", help="score dev rows instead, and only print the scores")
     parser.add_argument("--results", type=Path, default=RESULTS, metavar="FOLDER")
     options = parser.parse_args(argv)
