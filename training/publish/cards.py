@@ -7,7 +7,10 @@ from training.experiments.layout import TABLES, row_title
 from training.experiments.results import RESULTS, read_rows
 from training.shared.cards import Facts, card_text, facts_of
 
-_CARD_TABLES = ("gdtb", "gentle", "tweets", "causal_explanations", "counterfactuals", "dissonance")
+_CARD_TABLES = [
+    *("gdtb", "gentle", "gdtb_documents", "gdtb_implicit", "discogem", "tweets"),
+    *("causal_explanations", "counterfactuals", "dissonance"),
+]
 
 
 def _rows_of(facts: Facts, results: Path) -> dict[str, str]:
@@ -23,7 +26,7 @@ def _rows_of(facts: Facts, results: Path) -> dict[str, str]:
 def _comparisons(facts: Facts, results: Path) -> dict[str, str]:
     """The tables that show this model beside its baselines, by their titles."""
     rows = _rows_of(facts, results)
-    if facts["model"] == "satoke" and facts.get("recipe", {}).get("corpus") == "gdtb":
+    if not rows and facts["model"] == "satoke" and facts.get("recipe", {}).get("corpus") == "gdtb":
         table = satoke_rendering.block("table 3", results)
         return {"Implicit relations of GDTB, level 1: this recipe beside its baselines (%)": table} if table else {}
     data = facts.get("recipe", {}).get("data")

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from modeling_discre import DEFAULT_CHECKPOINT
+from modeling_discre.loading import BUNDLED
 from training.experiments import claims, headline, rendering, satoke_rendering
-from training.experiments.layout import ENCODERS, FINETUNED, NAMES, TABLES
+from training.experiments.layout import FINETUNED_ROWS, NAMES, TABLES
 from training.experiments.results import RESULTS, ROOT, read_rows, store_row
 from training.shared.cards import CARD, facts_of
 from training.shared.commands import run_command
@@ -31,6 +31,7 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     **{name: partial(rendering.table, name) for name in TABLES},
     **{f"satoke_{name.replace(' ', '_')}": partial(satoke_rendering.block, name) for name in satoke_rendering.BLOCKS},
 }
+_BUNDLED_CARDS = {name: name for name in BUNDLED} | {"fast": "discre"}
 _BLOCK = re.compile(r"^(<!-- results:(\w+) -->$).*?(<!-- /results:\2 -->)", re.DOTALL | re.MULTILINE)
 
 
@@ -51,10 +52,12 @@ def documents(results: Path = RESULTS) -> dict[Path, str]:
     """What each file that shows a result should hold."""
     pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
     files = {page: filled(page.read_text(encoding="utf-8"), results) for page in pages}
-    bundled = render_card(facts_of(Path(DEFAULT_CHECKPOINT)), "default", results)
-    files |= {ROOT / "model_cards" / "discre.md": bundled, Path(DEFAULT_CHECKPOINT, CARD): bundled}
+    for name, folder in BUNDLED.items():
+        if folder.is_dir():
+            card = render_card(facts_of(folder), "default" if name == "fast" else name, results)
+            files |= {ROOT / "model_cards" / f"{_BUNDLED_CARDS[name]}.md": card, folder / CARD: card}
     cards = {name: render_card(facts, f"runs/{name}", results) for name, facts in read_rows("runs", results).items()}
-    return files | {ROOT / "model_cards" / f"{name}.md": card for name, card in cards.items()}
+    return {ROOT / "model_cards" / f"{name}.md": card for name, card in cards.items()} | files
 
 
 def add_run(folder: Path, name: str | None = None, row: str | None = None, results: Path = RESULTS) -> None:
@@ -62,13 +65,15 @@ def add_run(folder: Path, name: str | None = None, row: str | None = None, resul
     facts, name = facts_of(folder) if folder.is_dir() else {}, name or folder.absolute().name
     if "results" not in facts:
         raise OSError(f"{folder} holds no finished run. Give a trainer's --output_dir, once it has ended.")
-    if name in ("discre", "template") or not re.fullmatch(r"[\w-]+", name):
+    if name in (*_BUNDLED_CARDS.values(), "template") or not re.fullmatch(r"[\w-]+", name):
         raise ValueError(f"A card can't be called {name!r}. Give another --name, of letters and digits.")
     recipe = facts["recipe"]
-    row = row or (FINETUNED if recipe.get("model") == ENCODERS["bert"] else f"{name}_finetuned")
-    if row in set(NAMES) - {FINETUNED}:
+    row = row or FINETUNED_ROWS.get(recipe.get("model"), f"{name}_finetuned")
+    if row in set(NAMES) - set(FINETUNED_ROWS.values()):
         raise ValueError(f"The row {row} belongs to another model. Give another --row.")
-    tables = {"test": recipe["data"], "gentle": "gentle"} if recipe.get("data") in TABLES else {}
+    tables = (
+        {"test": recipe["data"], "gentle": "gentle", "discogem": "discogem"} if recipe.get("data") in TABLES else {}
+    )
     for split, table in tables.items():
         if split in facts["results"]:
             entry = {"fingerprint": facts["fingerprint"], "rows": facts["examples"][split]}
@@ -80,7 +85,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--add", type=Path, metavar="RUN_FOLDER", help="first give a finished run a card and its rows")
     parser.add_argument("--name", help="that run's card; by default the folder's name")
-    parser.add_argument("--row", help=f"a classifier's row; for bert-base, {FINETUNED} by default")
+    parser.add_argument("--row", help="a classifier's row; by default its encoder's, or NAME_finetuned")
     options = parser.parse_args(argv)
     if options.add:
         add_run(options.add, options.name, options.row)

@@ -23,7 +23,8 @@ CARD = "README.md"
 TEMPLATE = Path(__file__).parents[2] / "model_cards" / "template.md"
 _MARK = "<!-- Generated from training_facts.json. Delete this line to keep your own changes. -->"
 _PRETRAINED_PARTS = ("model", "encoder", "word_vectors", "teacher_encoder")
-_SPLITS = {"validation": "Dev", "test": "Test", "gentle": "GENTLE"}
+_BUNDLED_NAMES = {"default": "DiscRE", "accurate": "DiscRE, accurate", "satoke": "SATokE"}
+_SPLITS = {"validation": "Dev", "test": "Test", "gentle": "GENTLE", "discogem": "DiscoGeM"}
 
 Facts = dict[str, Any]
 Score = tuple[str, str, str, str, float]  # a dataset's name and title, the split, the measure and its value
@@ -40,12 +41,14 @@ def facts_of(folder: Path) -> Facts:
     config: dict[str, Any] = json.loads(path.read_bytes()) if path.is_file() else {"model_type": "tagger"}
     head = any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
     kind = "classifier" if head and config["model_type"] != "satoke" else config["model_type"]
+    kind = kind.removeprefix("discre_")
     return {
         **read_facts(folder),
         "model": kind,
         "model_type": config["model_type"],
         "labels": list(config.get("id2label", {}).values()) if head else [],
         "sources": sorted(sources_of(folder)),
+        "adapter_of": (config.get("adapter") or {}).get("encoder"),
         "fingerprint": checkpoint_fingerprint(folder),
     }
 
@@ -90,7 +93,7 @@ def _pretrained_parts(facts: Facts) -> dict[str, str]:
 def card_text(
     facts: Facts, location: str, comparisons: Mapping[str, str] | None = None, scores: Sequence[Score] = ()
 ) -> str:
-    """`location` is the Hub id or folder that the usage example loads, or `default` for the bundled checkpoint.
+    """`location` is the Hub id or folder that the usage example loads, or `default`, `accurate` or `satoke`.
 
     `comparisons` are tables beside baselines, by their titles, and `scores` are this model's own figures in them.
     """
@@ -100,8 +103,8 @@ def card_text(
     parts = _pretrained_parts(facts)
     if facts["model"] == "satoke" and recipe.get("input_vectors") != "encoder":
         parts.pop("encoder", None)
-    base = parts.get("model") or parts.get("encoder") or ""
-    name = "DiscRE" if location == "default" else Path(location).name
+    base = parts.get("model") or parts.get("encoder") or facts.get("adapter_of") or ""
+    name = _BUNDLED_NAMES.get(location) or Path(location).name
     data = ModelCardData(
         language="en",
         license=terms.name,
@@ -119,6 +122,7 @@ def card_text(
         name=name,
         facts=facts,
         location=location,
+        bundled=location in _BUNDLED_NAMES,
         licence=terms.statement,
         sources=[SOURCES[source] for source in sources if source in SOURCES],
         has_own_data=any(source not in SOURCES and source not in WITHDRAWN for source in sources),

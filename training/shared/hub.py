@@ -16,6 +16,7 @@ from transformers.hf_argparser import HfArg
 from transformers.utils import PROCESSOR_NAME, SAFE_WEIGHTS_NAME
 
 import modeling_discre
+from modeling_discre.registration import RelationModel
 from modeling_discre.train.facts import FACTS_FILE, read_facts, write_facts
 from modeling_discre.train.provenance import refusal
 
@@ -87,13 +88,15 @@ def finish(arguments: Any) -> None:
 def _stage(folder: Path, stage: Path) -> None:
     """Saving afresh adds the code, proves that the checkpoint loads, and leaves out all else that the folder holds."""
     if (folder / "config.json").is_file():
-        architecture = (AutoConfig.from_pretrained(folder, trust_remote_code=False).architectures or ["AutoModel"])[0]
-        kind = getattr(modeling_discre, architecture, None) or getattr(transformers, architecture)
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        whole = not getattr(config, "adapter", None)
+        architecture = (config.architectures or ["AutoModel"])[0]
+        kind = getattr(modeling_discre, architecture, None) or getattr(transformers, architecture, RelationModel)
         try:
-            kind.from_pretrained(str(folder)).save_pretrained(stage)
+            kind.from_pretrained(str(folder)).save_pretrained(stage)  # an adapter is saved merged with its encoder
         except SafetensorError as error:
             raise OSError(f"The weights in {folder} are damaged ({error}). Copy the checkpoint again.") from None
-        if (folder / SAFE_WEIGHTS_NAME).is_file() and (stage / SAFE_WEIGHTS_NAME).is_file():
+        if all((place / SAFE_WEIGHTS_NAME).is_file() for place in (folder, stage)) and whole:
             shutil.copyfile(folder / SAFE_WEIGHTS_NAME, stage / SAFE_WEIGHTS_NAME)  # half precision stays half
         reader = AutoProcessor if (folder / PROCESSOR_NAME).is_file() else AutoTokenizer
     else:  # the tagger's trainer saves a processor alone
