@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test default-model
+.PHONY: demo test default-model satoke-model
 
 demo: .venv/installed
 	$(BIN)/discre parse examples/posts.csv
@@ -23,3 +23,8 @@ default-model: .venv/installed
 	$(BIN)/accelerate launch -m training.tagger training/recipes/tagger.yaml
 	$(BIN)/accelerate launch -m training.discre training/recipes/discre_default.yaml
 	$(BIN)/python -m training.publish.bundle runs/discre_default
+
+# Rebuilds the bundled SATokE, in a few minutes. It needs spaCy's en_core_web_sm and en_core_web_lg.
+satoke-model: .venv/installed
+	$(BIN)/accelerate launch -m training.satoke training/recipes/satoke_default.yaml
+	$(BIN)/python -m training.publish.bundle runs/satoke_default

@@ -76,4 +76,4 @@ def test_a_hidden_edge_leaves_no_trace():
 @pytest.mark.parametrize("file", ["satoke.json", "satoke_cost.json"])
 def test_the_stored_results_are_those_of_the_default_recipe(file):
     (recipe,) = parse_recipe(SATokERecipe, argv=[str(RECIPES / "satoke_gdtb.yaml")])
-    assert read_results(RESULTS / file)["recipe"] == recipe.facts()
+    assert SATokERecipe(**read_results(RESULTS / file)["recipe"]).facts() == recipe.facts()

@@ -176,7 +176,7 @@ TABLES = {"1": table_1, "3": table_3, "4": table_4, "new_sentences": new_sentenc
 def run_tables(recipe: SATokERecipe, options: Options, path: Path) -> dict[str, Any]:
     """Writes each table as it is finished. Other tables in the file stay, if the same recipe made them."""
     results: dict[str, Any] = {"format_version": FORMAT_VERSION, "recipe": recipe.facts(), "sizes": {}, "tables": {}}
-    if (earlier := read_results(path)).get("recipe") == results["recipe"]:
+    if (earlier := read_results(path)) and SATokERecipe(**earlier["recipe"]).facts() == results["recipe"]:
         results = earlier
     studies: dict[int, Study] = {}
     for name in options.tables:

@@ -13,6 +13,7 @@ from modeling_discre.models.graph_satoke import Sentences
 from modeling_discre.models.modeling_satoke import SATokEModel
 from modeling_discre.models.parsing_satoke import Parse
 from modeling_discre.models.processing_satoke import SATokEProcessor, word_tokenizer
+from training.shared.offensive_words import is_offensive
 
 from .cache import cache_path, cached_json, cached_tensors, source_identity
 from .classifying import NETWORK_FIELDS, Features
@@ -144,6 +145,8 @@ def _vocabulary(parses: Sequence[Parse], recipe: SATokERecipe) -> tuple[list[str
     )
     used = {word for parse in parses for sentence in parse.sentences for word in sentence.words}
     wanted = sorted(used | {word.lower() for word in used} | set(common))
+    if recipe.for_shipping:
+        wanted = [word for word in wanted if not is_offensive(word.lower())]
 
     def load() -> dict[str, torch.Tensor]:
         vectors, found = load_word_vectors(recipe.word_vectors, wanted, recipe.dimension)
@@ -156,4 +159,6 @@ def _vocabulary(parses: Sequence[Parse], recipe: SATokERecipe) -> tuple[list[str
     vectors = loaded["vectors"][loaded["found"]]
     if recipe.word_vector_norm:
         vectors *= recipe.word_vector_norm / vectors.norm(dim=1).mean()
+    if recipe.for_shipping:
+        vectors = vectors.half().float()
     return words, torch.cat([torch.zeros_like(vectors[:1]), vectors])
