@@ -18,7 +18,8 @@ class LinkerConfig(PreTrainedConfig):
 
     Args:
         senses: The leaves of the sense hierarchy, as dotted paths.
-        encoder_config: An encoder of the BERT family.
+        languages: The codes of the languages that it learned from. With English alone, other texts get a warning.
+        encoder_config: An encoder of the RoBERTa family.
         marker_id: The token that is put before each unit, where a connective could stand: the encoder's mask.
         cut_layers: How many of the encoder's layers the first pass reads to propose units.
         read_layers: The layers, counted from 1, whose states the heads read in the second pass.
@@ -40,6 +41,7 @@ class LinkerConfig(PreTrainedConfig):
 
     format_version: int = FORMAT_VERSION
     senses: list[str] | tuple[str, ...] = SENSES
+    languages: list[str] | tuple[str, ...] = ("en",)
     encoder_config: Any = None
     marker_id: int = 50264
     cut_layers: int = 4
@@ -62,7 +64,7 @@ class LinkerConfig(PreTrainedConfig):
         check_format_version(self.format_version, FORMAT_VERSION, "This checkpoint")
         if self.window <= self.context_before + self.context_after:
             raise ValueError(f"window is {self.window}. Make it longer than context_before and context_after together.")
-        self.senses, self.read_layers = list(self.senses), list(self.read_layers)
+        self.senses, self.languages, self.read_layers = list(self.senses), list(self.languages), list(self.read_layers)
         super().__post_init__(**kwargs)
 
     @property

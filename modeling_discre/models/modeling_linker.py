@@ -93,6 +93,8 @@ class LinkerPreTrainedModel(SavesCode, PreTrainedModel):
         if isinstance(module, Standardize):
             init.zeros_(module.mean)
             init.ones_(module.deviation)
+        elif isinstance(module, LinkerModel):
+            init.constant_(module.token_roles, MAY_CUT)
         else:
             super()._init_weights(module)
 
@@ -120,6 +122,8 @@ class LinkerModel(LinkerPreTrainedModel):
         super().__init__(config)
         self.encoder = AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
         self.cutter, self.heads = Cutter(config), Heads(config)
+        self.token_roles: torch.Tensor
+        self.register_buffer("token_roles", torch.full([config.encoder_config.vocab_size], float(MAY_CUT)))
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Module:
@@ -235,10 +239,11 @@ class LinkerModel(LinkerPreTrainedModel):
     ) -> Any:
         """Takes texts or pairs of any length as the tokenizer gives them, and returns a `LinkerOutput`.
 
-        `cut_ids`, which the processor adds, say where a unit may or must start. Without them it may at any token.
+        `cut_ids`, which the processor adds, say where a unit may or must start. Without them it may at any word,
+        so line breaks and abbreviations go unnoticed.
         """
         mask = torch.ones_like(input_ids).bool() if attention_mask is None else attention_mask.bool()
-        roles = torch.full_like(input_ids, MAY_CUT) if cut_ids is None else cut_ids
+        roles = self.token_roles[input_ids].long() if cut_ids is None else cut_ids
         positions = torch.arange(input_ids.shape[1], device=input_ids.device).expand_as(input_ids)
         marked, given = self._marked(torch.stack([input_ids, positions, roles], -1), mask)
 

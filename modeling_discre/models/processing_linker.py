@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Regex, Tokenizer, normalizers
+from tokenizers import Tokenizer
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 from transformers.utils import PROCESSOR_NAME
@@ -21,21 +21,12 @@ from .cuts import uncuttable
 from .documents import Document, Text, join_pair
 from .encoding import EncodesTexts
 from .segmentation import line_starts
+from .tokenization_linker import SENTENCE_END, SPACES, fast_tokenizer, social_tokenizer, token_role
 from .windows_linker import INSIDE_WORD, MAY_CUT, MUST_CUT, OPENS_WORD
 from .words import split_words
 
 FORMAT_VERSION = 1
-_SPECIAL_TOKENS = {"bos_token": "<s>", "eos_token": "</s>", "pad_token": "<pad>", "mask_token": "<mask>"}
-# The weights depend on these. The last makes a treebank's text ("ca n't , she said") read like ordinary text.
-_REWRITES = {
-    r"(?i:https?://|www\.|pic\.twitter\.com/)\S+": "http",
-    r"(?<!\w)@\w+": "@user",
-    r"&(?:amp;)+": "&",
-    r"[\s\x1c-\x1f]+": " ",
-    r" (?=[,.;:!?%)](?:\s|$)|n['’]t\b|['’](?:s|m|d|re|ve|ll)\b)": "",
-}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_JOINERS = "'’#@_-/&"
 
 
 @dataclass
@@ -47,26 +38,6 @@ class LinkerDocument(Document):
     starts: np.ndarray  # in characters
     ends: np.ndarray  # 0 for an edge or a separator
     moves: dict[int, int]  # a cut after a list marker or an opening quote belongs before it
-
-
-def social_tokenizer(encoder_tokenizer: str | Path) -> PreTrainedTokenizerFast:
-    """The encoder's tokenizer, made to read all links alike, all mentions alike, and any spacing alike."""
-    backend = Tokenizer.from_file(str(encoder_tokenizer))
-    rewrites = [normalizers.Replace(Regex(pattern), plain) for pattern, plain in _REWRITES.items()]
-    backend.normalizer = normalizers.Sequence([*rewrites, normalizers.Strip(), normalizers.Prepend(" ")])
-    names = ["input_ids", "attention_mask"]
-    return PreTrainedTokenizerFast(
-        tokenizer_object=backend, split_special_tokens=True, model_input_names=names, **_SPECIAL_TOKENS
-    )
-
-
-def _role(text: str, start: int, end: int) -> int:
-    if start >= end:  # a further piece of one character, or of a link
-        return INSIDE_WORD
-    before = text[start - 1] if start else " "
-    if before.isspace() or (text[start].isalnum() and not before.isalnum() and before not in _JOINERS):
-        return MAY_CUT
-    return INSIDE_WORD if text[start].isalnum() or text[start] in _JOINERS else OPENS_WORD
 
 
 class LinkerProcessor(EncodesTexts, ProcessorMixin):
@@ -82,11 +53,13 @@ class LinkerProcessor(EncodesTexts, ProcessorMixin):
         self._backend.no_padding()
         self._backend.no_truncation()
         self._backend.encode_special_tokens = True
+        self._spaces = {self._backend.token_to_id(space) for space in SPACES}
 
     def _tokens(self, text: str, first: int, last: int) -> np.ndarray:
         """Rows of id, role, start and end. A rewritten token's own start is unreliable, so it follows from the ends."""
         encoding = self._backend.encode(_SURROGATE.sub("\ufffd", text[first:last]), add_special_tokens=False)
-        rows, done = [], first
+        rows: list[tuple[int, int, int, int]] = []
+        done = first
         for token, (_, end) in zip(encoding.ids, encoding.offsets, strict=True):
             start = done
             while start < last - 1 and text[start].isspace():
@@ -94,7 +67,8 @@ class LinkerProcessor(EncodesTexts, ProcessorMixin):
             end += first
             if end <= start and end > done:  # a space that stands alone as a token opens the word after it
                 end = start + 1
-            rows.append((token, _role(text, start, end), min(start, end), max(end, 1)))
+            opened = rows and rows[-1][0] in self._spaces
+            rows.append((token, INSIDE_WORD if opened else token_role(text, start, end), min(start, end), max(end, 1)))
             done = max(done, end)
         return np.array(rows, np.int32).reshape(-1, 4)
 
@@ -116,10 +90,12 @@ class LinkerProcessor(EncodesTexts, ProcessorMixin):
                     moves[opening_at[position]] = opening_at[target]
                 else:
                     roles[opening_at[position]] = OPENS_WORD
+            certain = [] if text.isascii() else [found.end() for found in SENTENCE_END.finditer(text)]
             if "\n" in text or "\r" in text:
                 words = split_words(text)
-                lines = [words.starts[word] for word in line_starts(text, words)]
-                roles[(roles > INSIDE_WORD) & np.isin(starts, lines)] = MUST_CUT
+                certain += [words.starts[word] for word in line_starts(text, words)]
+            if certain:
+                roles[(roles > INSIDE_WORD) & np.isin(starts, certain)] = MUST_CUT
         return LinkerDocument(text, spans, [], bool(spans), len(ids), ids, roles, starts, ends, moves)
 
     def prepare(self, texts: Sequence[Text]) -> list[LinkerDocument]:
@@ -166,6 +142,6 @@ class LinkerProcessor(EncodesTexts, ProcessorMixin):
         settings = json.loads(checkpoint_file(name, PROCESSOR_NAME, **kwargs).read_text("utf-8"))
         check_format_version(settings["format_version"], FORMAT_VERSION, "This processor")
         if settings["has_tokenizer"]:
-            return cls(social_tokenizer(checkpoint_file(name, TOKENIZER_FILE, **kwargs)))
+            return cls(fast_tokenizer(Tokenizer.from_file(str(checkpoint_file(name, TOKENIZER_FILE, **kwargs)))))
         adapter = LinkerConfig.from_json_file(checkpoint_file(name, "config.json", **kwargs)).adapter
         return cls(social_tokenizer(encoder_file(adapter, TOKENIZER_FILE, **kwargs)))

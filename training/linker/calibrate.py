@@ -26,11 +26,12 @@ _FITTED = ("temperature", "implicit_bias", "relation_threshold")
 
 
 class DevSets:
-    """GDTB as given pairs and as raw documents, DiscoGeM's pairs, and the model-labelled tweets."""
+    """GDTB as given pairs and as raw documents, DiscoGeM's pairs, the model-labelled tweets, and other languages."""
 
     def __init__(self, parser: Any) -> None:
         both = parser.model, parser.processor
-        self.relations = {name: dev_relations(name) for name in ("gdtb", "discogem")}
+        self.foreign = () if parser.model.config.languages == ["en"] else ("pcc", "luna", "crpc")
+        self.relations = {name: dev_relations(name) for name in ("gdtb", "discogem", *self.foreign)}
         self.pairs = {name: read_pairs(*both, rows) for name, rows in self.relations.items()}
         self.documents, self.gold = load_dataset("gdtb", "documents")["validation"], load_dataset("gdtb")["validation"]
         self.tweets = load_dataset("twitter_relations", "model_labelled")["validation"]
@@ -57,6 +58,7 @@ class DevSets:
             **{name: gdtb[name] for name in ("level1", "level2", "explicit", "implicit")},
             "discogem": discogem["level1"],
             "discogem_macro_f1": discogem["macro_f1"],
+            **{name: measures(name)["level1"] for name in self.foreign},
         }
 
     def raw_scores(self) -> dict[str, float]:
@@ -86,7 +88,7 @@ def calibrate(config: LinkerConfig, dev: DevSets) -> None:
 
     def implicit_senses() -> float:
         scores = dev.pair_scores()
-        return mean([scores["implicit"], scores["discogem"], scores["discogem_macro_f1"]])
+        return mean(scores[name] for name in ("implicit", "discogem", "discogem_macro_f1", *dev.foreign))
 
     choose("temperature", (step / 10 for step in range(8, 21)), dev.likelihood)
     biases = (dict.fromkeys(("Comparison", "Temporal"), step / 4) for step in range(-2, 6))

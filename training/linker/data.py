@@ -12,13 +12,14 @@ from modeling_discre.data import load_dataset
 from modeling_discre.data.labelled_posts import read_labelled_posts
 
 from .causal_wording import WORDING, because_passages, with_causal_wording
+from .german import commentaries
 from .gum import gum_documents
 from .passages import Passage
 from .posts import post_pairs, post_passage
 from .prose import dropped_pairs, ecare_pairs, prose_paragraphs
 from .signals import add_altlex, drop_connectives
 
-SOURCES = ["because", "ecare", "goemotions", "gum", "onestop", "openstax", "tweeteval"]
+_SOURCES = ["because", "ecare", "goemotions", "gum", "onestop", "openstax", "tweeteval"]
 
 
 @dataclass
@@ -36,7 +37,17 @@ class DataArguments:
     ecare: float = HfArg(default=0.2, help="e-CARE's causes and effects.")
     because: float = HfArg(default=3.0, help="BECAUSE's training sentences with causal wording.")
     prose_wording: float = HfArg(default=1.0, help="News and textbook sentences with causal wording, labelled by rule.")
+    german_documents: float = HfArg(default=0.0, help="The Potsdam Commentary Corpus's training half.")
+    german_pairs: float = HfArg(default=0.0, help="Its relations, as given pairs.")
     parser: str = HfArg(default="en_core_web_sm", help="The spaCy model that those rules read.")
+
+    @property
+    def german(self) -> bool:
+        return bool(self.german_documents or self.german_pairs)
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted([*_SOURCES, "pcc"]) if self.german else _SOURCES
 
 
 class TrainingText:
@@ -46,6 +57,8 @@ class TrainingText:
         train = self.documents["train"].to_list()
         self.gum = [gum_documents(train, relations, natural) for natural in (True, False)]
         self.posts = read_labelled_posts()["train"]
+        pcc = (load_dataset("pcc", name)["train"].to_list() for name in ("documents", "relations"))
+        self.german = commentaries(*pcc) if options.german else []
 
     def _passes(self, passes: float, draw: Callable[[int], Sequence[Any]]) -> list[Any]:
         """`draw` gives one pass. The last may be partial."""
@@ -79,10 +92,16 @@ class TrainingText:
 
         return self._passes(passes, draw)
 
+    def _german_windows(self) -> list[Passage]:
+        return self._passes(
+            self.options.german_documents, lambda _: [w for c in self.german for w in c.windows(self.rng)]
+        )
+
     def for_cutter(self) -> dict[str, list[Passage]]:
         return {
             "cut_documents": self._windows(self.options.cut_documents, lambda passage: passage),
             "cut_posts": list(map(post_passage, self._passes(self.options.cut_posts, lambda _: self.posts))),
+            "cut_german_documents": self._german_windows(),
         }
 
     def for_linker(self) -> dict[str, list[Passage]]:
@@ -115,6 +134,8 @@ class TrainingText:
             "ecare": varied([*causes[1::2], *running], 0, 0.15),
             "because": self._passes(options.because, lambda _: because),
             "prose_wording": list(map(label, self._passes(options.prose_wording, lambda _: worded))),
+            "german_documents": self._german_windows(),
+            "german_pairs": self._passes(options.german_pairs, lambda _: [p for c in self.german for p in c.pairs()]),
         }
 
 

@@ -27,7 +27,7 @@ from training.shared import hub
 from training.shared.mixture import Mixture, MixtureTrainer, Part
 from training.shared.recipe import parse_recipe, recipe_facts
 
-from .data import SOURCES, DataArguments, TrainingText
+from .data import DataArguments, TrainingText
 from .dev import Reading, class_hits, dev_relations, read_pairs, tweet_f1
 from .examples import Example, collate, cut_example, in_batches, link_example
 from .losses import CutterWithLoss, LinkerWithLoss
@@ -83,11 +83,11 @@ def _quick_score(model: LinkerModel, processor: LinkerProcessor, arguments: Trai
 
 def main(argv: Sequence[str] | None = None) -> None:
     options, data, arguments = parse_recipe(LinkerArguments, DataArguments, TrainingArguments, argv=argv)
-    hub.begin(arguments, SOURCES)
+    hub.begin(arguments, data.sources)
     set_seed(arguments.seed)
     model, processor = fresh_linker(options.encoder, options.lora_scale, cut_layers=options.cut_layers)
     config, rng, depth = model.config, random.Random(arguments.seed), model.encoder.config.num_hidden_layers
-    config.read_layers = [max(depth - 2, 1), depth]
+    config.read_layers, config.languages = [max(depth - 2, 1), depth], ["en", "de"] if data.german else ["en"]
     model.to(arguments.device).set_encoder_dtype(torch.bfloat16 if arguments.bf16 else torch.float32)
     with arguments.main_process_first(desc="building the data"):
         text = TrainingText(data, arguments.seed)
@@ -131,8 +131,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             arguments.output_dir,
             model="linker",
             recipe=recipe_facts(arguments, **asdict(options), **asdict(data)),
-            sources=SOURCES,
-            examples={name: len(passages) for name, passages in (first | second).items()},
+            sources=data.sources,
+            examples={name: len(passages) for name, passages in (first | second).items() if passages},
             results={},
         )
         for folder in (first_pass.output_dir, arguments.output_dir):

@@ -10,7 +10,7 @@ from transformers.utils import PROCESSOR_NAME, SAFE_WEIGHTS_NAME, cached_file
 
 from modeling_discre import LinkerConfig, LinkerModel, LinkerProcessor
 from modeling_discre.models.adapter_linker import TOKENIZER_FILE, sha256
-from modeling_discre.models.processing_linker import social_tokenizer
+from modeling_discre.models.tokenization_linker import social_tokenizer, vocabulary_roles
 
 
 def fresh_linker(encoder: str, scale: float, **settings: object) -> tuple[LinkerModel, LinkerProcessor]:
@@ -24,6 +24,7 @@ def fresh_linker(encoder: str, scale: float, **settings: object) -> tuple[Linker
     model = LinkerModel(LinkerConfig(encoder_config=plain, marker_id=marker, adapter=adapter, **settings))
     model.encoder = AutoModel.from_pretrained(encoder, config=plain, add_pooling_layer=False)
     model.encoder.requires_grad_(False)
+    model.token_roles.copy_(torch.tensor(vocabulary_roles(processor.tokenizer)))
     return model, processor
 
 
