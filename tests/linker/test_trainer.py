@@ -20,7 +20,7 @@ class InventedText:
         pass
 
     def for_cutter(self):
-        return {"posts": PASSAGES * 60}
+        return {"posts": PASSAGES * 200}
 
     def for_linker(self):
         return {"posts": PASSAGES * 300, "pairs": [given_pair(GYM, [(0, 17)], [(18, 39)], BECAUSE)] * 200}
