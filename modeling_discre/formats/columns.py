@@ -23,6 +23,7 @@ _PAIRS = (
     *(("text", "text_pair"), ("arg1", "arg2"), ("argument1", "argument2"), ("sentence1", "sentence2")),
     *(("text1", "text2"), ("text_a", "text_b"), ("premise", "hypothesis")),
 )
+_MARKED_UP = ("full_text", "body", "selftext", "content", "textDisplay")  # what an adaptor makes its `text` from
 _ID_TIERS = (("id_str",), ("id",), ("tweet_id", "status_id", "message_id", "comment_id", "review_id"), ("post_id",))
 
 
@@ -111,6 +112,8 @@ def text_columns(table: Table, asked: Columns, header: bool) -> list[str]:
     """The column of the text, or those of the two arguments."""
     if asked.text or asked.pair:
         first = named_column(table, asked.text) if asked.text else _text_column(table, header)
+        if table.adapted and first in _MARKED_UP and "text" in table.columns:
+            table.notes.append(f"{first!r} is read as the platform wrote it; without --text-column, posts are as typed")
         return [first, named_column(table, asked.pair)] if asked.pair else [first]
     if table.adapted and "text" in table.columns:
         return ["text"]

@@ -113,6 +113,43 @@ def test_twitter_searches_tables_and_cut_tweets():
     assert read(save("b.jsonl", lines({"text": "a"}, {"full_text": "b"})))[0] == [(0, "a"), (1, "b")]
 
 
+def test_twarc_s_line_breaks_in_any_table_and_mixed_text_columns():
+    tweet = {"id": "1", "text": r"We left\nBut why", "public_metrics.like_count": "2"}
+    pd.DataFrame([tweet]).to_csv("a.tsv", sep="\t", index=False)
+    assert read("a.tsv")[0] == [("1", "We left\nBut why")]
+    assert read(save("a.jsonl", lines(tweet)))[0] == [("1", tweet["text"])]
+    save("b.csv", f"text\n{tweet['text']}\n")
+    assert (read("b.csv")[0], read("b.csv", platform="twarc")[0]) == ([(0, tweet["text"])], [(0, "We left\nBut why")])
+    assert read(save("c.csv", "text,full_text\nShort,\nLo…,Long\n"))[0] == [(0, "Short"), (1, "Long")]
+
+
+@pytest.mark.parametrize("wrapper", ["data", "posts"])
+@pytest.mark.parametrize("platform", [None, "reddit"])
+def test_posts_that_a_scraper_wrapped(wrapper, platform):
+    submission = {"id": "s", "subreddit": "x", "title": "Why?", "selftext": "A &amp; B"}
+    save("a.json", {"metadata": {"total": 1}, wrapper: [submission]})
+    assert read("a.json", platform=platform)[0] == [("s", "Why?\n\nA & B")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.txt", "2023-02-13 21:05 - I left early\n", "2023-02-13 21:05 - I left early"),
+        ("a.csv", "text,truncated\nA &amp; B,no\n", "A &amp; B"),
+        ("a.json", {"data": [{"body": "A &amp; B"}], "includes": {}}, "A &amp; B"),
+    ],
+)
+def test_an_ordinary_file_is_not_taken_for_an_export(name, content, text):
+    rows, reader = read(save(name, content))
+    assert (rows, reader.tally.sources) == ([(0, text)], [])
+
+
+def test_markup_that_is_read_as_text_gets_a_note():
+    assert "web page" in read(save("messages.html", "<!DOCTYPE html>\n<html><p>Hi</p></html>"))[1].notes[0]
+    reader = PostReader(EXPORTS / "mastodon.json", Columns(text="content"))
+    assert next(iter(reader)).texts[0].startswith("<p>") and "without --text-column" in reader.notes[0]
+
+
 def test_an_archive_s_long_posts_are_joined_to_their_tweets():
     Path("data").mkdir()
     tweet = {"id_str": "1", "full_text": "Long… https://t.co/x", "created_at": "Sun May 01 12:00:00 +0000 2022"}
@@ -223,13 +260,19 @@ def test_whatsapp_in_any_phone_s_form(stamp):
         "Ana: note: one\r\n\r\ntwo, 3 <This message was edited>",
         "Ana: <Media omitted>",
         "Ana: \u200eimage omitted",
+        "Ana: video omitted",
         "Ana: This message was deleted",
+        'Bo "B" Li: hi',
         "\u202a+44 20\u202c: IMG-1.jpg (file attached)\nLook",
     ]
     rows, reader = read(save("_chat.txt", "".join(f"{stamp}{line}\r\n" for line in chat)), "author", "time")
     when = "2023-02-13T21:05:00"
-    assert rows == [(0, "note: one\n\ntwo, 3", "Ana", when), (1, "Look", "+44 20", when)]
-    assert reader.tally.passed_over.total() == 5 and not reader.notes
+    assert rows == [
+        (0, "note: one\n\ntwo, 3", "Ana", when),
+        (1, "hi", 'Bo "B" Li', when),
+        (2, "Look", "+44 20", when),
+    ]
+    assert reader.tally.passed_over.total() == 6 and not reader.notes
 
 
 def test_whatsapp_dates_are_settled_by_the_whole_chat_or_said_to_be_a_guess():

@@ -31,6 +31,7 @@ class Adaptor:
     """Turns one file's entries into posts. An entry is a JSON value, or a table's row as a dictionary."""
 
     title: str
+    tabular = False  # the entries are a table's rows
 
     def __init__(self, name: str, first: list[Fields], tally: Tally) -> None:
         self.name, self.first, self.tally = name, first, tally

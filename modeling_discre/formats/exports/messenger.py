@@ -34,9 +34,10 @@ class Messenger(Adaptor):
     @staticmethod
     def owns(entry: Fields) -> bool:
         messages = objects(entry.get("messages", entry))[:20]
-        return any(
-            m.keys() >= {"sender_name", "timestamp_ms"} or m.keys() >= {"senderName", "isUnsent"} for m in messages
-        )
+        marks = [{"sender_name", "timestamp_ms"}, {"senderName", "isUnsent"}]
+        if "participants" in entry:
+            marks += [{"sender_name"}, {"senderName"}]
+        return any(message.keys() >= names for message in messages for names in marks)
 
     def posts(self, entry: Fields) -> Iterator[Fields]:
         chat = {"chat": pick(entry, "title", "threadName")} if "messages" in entry else {}

@@ -1,5 +1,6 @@
 """Opens a file as a table of posts, through the adaptor of the platform that it comes from."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -10,7 +11,7 @@ from ..tables.json_files import JsonFile
 from ..tables.records import Record, record_table
 from ..tables.streams import Text
 from ..tables.table import take_sample
-from .adaptor import NOTICE, Adaptor, Tally, objects
+from .adaptor import NOTICE, Adaptor, Fields, Tally, objects
 from .mastodon import Mastodon
 from .messenger import Messenger
 from .qualtrics import Qualtrics
@@ -34,6 +35,7 @@ PLAIN = "plain"
 SOURCES = (*sorted(ADAPTORS), PLAIN)
 _OTHER_NAMES = {"x": "twitter", "twarc": "twitter", "facebook": "messenger", "instagram": "messenger"}
 _FIRST_ENTRIES = 200
+_WEB_PAGE = re.compile(r"\s*<(!doctype html|html)\b", re.IGNORECASE)
 
 
 class _Export:
@@ -83,17 +85,21 @@ class _Export:
             text.stream.read(archive.end())
             text = text._replace(head=text.head[archive.end() :])
         elif kind not in ("json", "jsonl"):
+            if not named and _WEB_PAGE.match(text.head):
+                text.notes.append("it is a web page, and its markup is read as text; ask the platform for JSON instead")
             return None
         self.settled = True
         file = JsonFile(name, text, kind == "jsonl", self.options.records)
         if archive:  # each entry is {"tweet": {...}}
             file.values = (Record(_only_value(record.value)) for record in file.values)
-        sample = take_sample(file.values, _FIRST_ENTRIES, lambda record: [repr(record.value)] * file.lines)
-        file.values = chain(sample, file.values)
-        first = [entry for record in sample for entry in objects(record.value)]
-        if adaptor := (self.forced or Twitter) if archive else self._choose(first):
-            return self._table(adaptor(name, first, self.tally), file.values, file.notes)
-        return file.table(self.expected)
+        first, file.values = _look_ahead(file.values, file.lines)
+        entries, adaptor = file.values, (self.forced or Twitter) if archive else self._choose(first)
+        if not archive and not (adaptor and adaptor.recognises(first)):  # a scraper may have wrapped the posts
+            first, entries = _look_ahead(file.rows(self.expected), file.lines)
+            adaptor = self._choose(first)
+        if adaptor:
+            return self._table(adaptor(name, first, self.tally), entries, file.notes)
+        return record_table(name, entries, file.notes)
 
     def read_rows(self, table: Table) -> Table:
         first = table.first or [dict.fromkeys(table.columns)]
@@ -103,11 +109,19 @@ class _Export:
             raise self._not_from(table.name)
         rows = table.rows(table.columns)
         entries = (Record(dict(zip(table.columns, row.cells, strict=True)), row.line, row.fault) for row in rows)
-        posts = self._table(kind(table.name, first, self.tally), entries, table.notes)
+        adaptor = kind(table.name, first, self.tally)
+        adaptor.tabular = True
+        posts = self._table(adaptor, entries, table.notes)
         remade = {"text", "id"} if "id_str" in table.columns else {"text"}
         posts.types = {name: kind for name, kind in table.types.items() if name not in remade}
         posts.fraction_read = table.fraction_read
         return posts
+
+
+def _look_ahead(records: Iterator[Record], lines: bool) -> tuple[list[Fields], Iterator[Record]]:
+    """The first entries, and all the records from the start."""
+    sample = take_sample(records, _FIRST_ENTRIES, lambda record: [repr(record.value)] if lines else ())
+    return [entry for record in sample for entry in objects(record.value)], chain(sample, records)
 
 
 def _only_value(entry: Any) -> Any:

@@ -8,18 +8,7 @@ from .adaptor import Adaptor, Fields, pick, pick_text, post
 
 _IMPORT_ID = re.compile(r"""\{["']ImportId["']:\s*["']([^"']*)""")
 _QUESTION_ROWS = ({"Start Date", "End Date"}, {"Response ID"}, {"ResponseID", "ResponseSet"})
-_NOT_ANSWERS = {
-    "1",
-    "2",
-    "8",
-    "9",
-    "17",
-    "Survey Preview",
-    "Survey Test",
-    "Spam",
-    "Survey Preview Spam",
-    "Offline Survey Preview",
-}
+_NOT_AN_ANSWER = re.compile(r"1|2|8|9|12|17|40|.*(Survey Preview|Survey Test|Spam)")  # a Status, or its number
 
 
 def _import_ids(row: Fields) -> dict[str, str]:
@@ -49,7 +38,7 @@ class Qualtrics(Adaptor):
         self._rows += 1
         if self._rows <= header_rows:
             self.skip("further header rows")
-        elif pick_text(entry, columns.get("status", "Status")) in _NOT_ANSWERS:
+        elif _NOT_AN_ANSWER.fullmatch(pick_text(entry, columns.get("status", "Status"))):
             self.skip("previews, tests and spam")
         else:
             typed = [name for key, name in columns.items() if re.fullmatch(r"QID.*[-_]TEXT", key)]

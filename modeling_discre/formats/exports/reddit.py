@@ -19,8 +19,10 @@ class Reddit(Adaptor):
 
     @staticmethod
     def owns(entry: Fields) -> bool:
-        if entry.get("kind") in ("Listing", "t1", "t3") or entry.keys() == {"data"}:
-            return "kind" in entry or any(map(Reddit.owns, objects(entry["data"])))
+        if entry.get("kind") in ("Listing", "t1", "t3") and isinstance(entry.get("data"), dict):
+            return True
+        if isinstance(entry.get("data"), list):  # a page from Pushshift or Arctic Shift
+            return any(map(Reddit.owns, objects(entry["data"])[:5]))
         marked = "subreddit" in entry or "link_id" in entry or "created_utc" in entry
         return "text" not in entry and ("selftext" in entry or (marked and "body" in entry))
 

@@ -13,17 +13,23 @@ from .adaptor import NOTICE, Adaptor, Fields, iso_time, objects, pick, pick_text
 ARCHIVE_PREFIX = re.compile(r"\s*(window\.YTD|Grailbird\.data)\.[\w.]+\s*=\s*")
 _TEXTS = ("note_tweet.text", "extended_tweet.full_text", "full_text", "text", "core.text")
 _AUTHORS = ("user.screen_name", "author.username", "user_screen_name", "username", "author_id", "user.id_str")
-_MARKS = (
-    *("id_str", "extended_tweet", "retweeted_status", "truncated", "edit_history_tweet_ids", "note_tweet"),
-    *("referenced_tweets", "public_metrics", "author.username", "user.screen_name", "user_screen_name"),
-    *("extended_tweet.full_text", "note_tweet.text"),
-)
+# Fields that only a tweet has, whole or as the start of a flattened column.
+_V1_MARKS = {"id_str", "extended_tweet", "retweeted_status", "user.screen_name", "user_screen_name"}
+_V2_MARKS = {"edit_history_tweet_ids", "note_tweet", "referenced_tweets", "public_metrics", "__twarc"}
 _CUT = re.compile(r"(^RT @.*…|… https://t\.co/\w+)\Z", re.DOTALL)
 
 
+def _version(entry: Fields) -> int | None:
+    """The version of the API whose fields the entry has."""
+    names = {*entry, *(str(name).partition(".")[0] for name in entry)}
+    if names & _V1_MARKS or names >= {"truncated", "retweet_count"}:
+        return 1
+    by_author = "author.username" in names or names >= {"conversation_id", "author_id"}
+    return 2 if names & _V2_MARKS or by_author else None
+
+
 def _is_tweet(entry: Fields) -> bool:
-    marked = any(mark in entry for mark in _MARKS) or entry.keys() >= {"conversation_id", "author_id"}
-    return marked and ("text" in entry or "full_text" in entry)
+    return ("text" in entry or "full_text" in entry) and _version(entry) is not None
 
 
 def _tweets(entry: Fields) -> list[Fields]:
@@ -43,12 +49,13 @@ class Twitter(Adaptor):
 
     @classmethod
     def recognises(cls, first: list[Fields]) -> bool:
-        fields = {("text" in entry, "full_text" in entry) for entry in first}
-        return fields >= {(True, False), (False, True)} or super().recognises(first)
+        mixed = {bool(pick(entry, "full_text")) for entry in first if pick(entry, "text", "full_text")} == {True, False}
+        return mixed or super().recognises(first)
 
     @staticmethod
     def owns(entry: Fields) -> bool:
         page = "data" in entry and (pick(entry, "meta.newest_id") or "includes" in entry or "matching_rules" in entry)
+        page = page and any("text" in tweet for tweet in _tweets(entry))
         return bool(page) or any(map(_is_tweet, [*_tweets(entry), *objects(entry.get("tweet"))]))
 
     def posts(self, entry: Fields) -> Iterator[Fields]:
@@ -79,9 +86,15 @@ class Twitter(Adaptor):
             text = next(filter(None, map(self._long_posts.get, (start, start + 1, start - 1))), text)
         if _CUT.search(text):
             self.tally.remarks["tweet(s) look cut off, and the export doesn't hold the rest"] += 1
-        if "author.username" in tweet or ("conversation_id" in tweet and ".csv" in self.name):  # twarc's table
+        if self._escaped_breaks and "\n" not in text:
             text = text.replace("\\n", "\n")
         return unescape(text)
+
+    @cached_property
+    def _escaped_breaks(self) -> bool:
+        """twarc writes tables of version 2, with a backslash and an n for each line break."""
+        flattened = self.tabular or any("author.username" in entry for entry in self.first)
+        return flattened and not any(_version(entry) == 1 or "full_text" in entry for entry in self.first[:1])
 
     @cached_property
     def _long_posts(self) -> dict[int | None, str]:

@@ -14,12 +14,14 @@ _STAMP = re.compile(
     r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?(?:\s?(?P<half>[ap])\.?\s?m\.?)?(?(ios)\]\s|\s[-–]\s)",
     re.IGNORECASE,
 )
-_MESSAGE = re.compile(r'(?P<author>[^:"“\n]{1,80}):(?: |$)(?P<text>.*)', re.DOTALL)
+# A colon inside quotes belongs to a notice, as in: Ana changed the subject to "a: b"
+_MESSAGE = re.compile(r'(?P<author>(?:[^:"“\n]|["“][^:"”\n]*["”]){1,80}):(?: |$)(?P<text>.*)', re.DOTALL)
 _DELETED = re.compile(r"\u200e?(This message was deleted|You deleted this message)( by admin.*)?\.?")
 _CALL = re.compile(r"Missed (group )?(voice|video) call|Waiting for this message.*")
 # iOS puts a left-to-right mark before whatever the app wrote, in any language.
 _ATTACHMENT = re.compile(
-    r"\A<[^<>\n]*\s[^<>\n]*>$|\A\u200e?\S.*\.\w{3,4} \(\w+ \w+\)$|\Anull\Z|\u200e(<[^<>\n]*>|[\w ]+ omitted)\s*\Z",
+    r"\A<[^<>\n]*\s[^<>\n]*>$|\A\u200e?\S.*\.\w{3,4} \(\w+ \w+\)$|\Anull\Z|\u200e(<[^<>\n]*>|[\w ]+ omitted)\s*\Z"
+    r"|\A(image|video|audio|sticker|GIF|document) omitted\Z",
     re.MULTILINE,
 )
 _EDITED = re.compile(r"\s*\u200e?<This message was edited>\Z")
@@ -27,7 +29,10 @@ _DIRECTION_MARKS = re.compile("[\u200e\u202a\u202c\u2068\u2069]")
 
 
 def is_chat(head: str) -> bool:
-    return bool(_STAMP.match(head.lstrip()))
+    """Whether the text starts with a stamp, and soon has one with an author. A diary has stamps alone."""
+    lines = head.lstrip().splitlines()[:500]
+    stamps = list(map(_STAMP.match, lines))
+    return any(stamps[:1]) and any(_MESSAGE.match(stamp.string, stamp.end()) for stamp in stamps if stamp)
 
 
 def chat_entries(lines: Iterable[str]) -> Iterator[Record]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from .adaptor import NOTICE, Adaptor, Fields, html_text, objects, pick, pick_text, post
 
+_UNFETCHED = "reply(ies) are counted by their threads but not included in them"
+
 
 class YouTube(Adaptor):
     title = "YouTube"
@@ -27,9 +29,7 @@ class YouTube(Adaptor):
             replies = [reply for held in objects(entry.get("replies")) for reply in objects(held.get("comments"))]
             total = snippet.get("totalReplyCount")
             if isinstance(total, int) and total > len(replies):
-                self.tally.remarks["reply(ies) are counted by their threads but not included in them"] += total - len(
-                    replies
-                )
+                self.tally.remarks[_UNFETCHED] += total - len(replies)
             for comment in (*top, *replies):
                 for found in self.posts(comment):
                     yield found | {"videoId": snippet.get("videoId") or found.get("videoId")}

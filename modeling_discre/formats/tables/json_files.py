@@ -90,7 +90,7 @@ def likely_records(values: Iterable[Any]) -> str | None:
 
 
 class JsonFile:
-    """A file's `values`, of which `table` makes rows. Either extension is used for both forms, so content decides."""
+    """A file's `values`, and the `rows` in them. Either extension is used for both forms, so content decides."""
 
     def __init__(self, name: str, text: Text, lines: bool, records: str | None = None) -> None:
         first, *rest = re.split(r"[\r\n]+", text.head.strip(), maxsplit=1)
@@ -122,18 +122,16 @@ class JsonFile:
             advice = f"Try --records {likely!r}." if likely else "Leave out --records."
             raise ValueError(f"{self.name} has no records under {'.'.join(path)!r}. {advice}")
 
-    def table(self, expected: Collection[str]) -> Table:
-        def rows() -> Iterator[Record]:
-            for record in self.values:
-                # Of lines, only pages of an API's answers are unwrapped; a post's own lists (its replies) are not rows.
-                page = isinstance(record.value, dict) and isinstance(record.value.get("data"), list)
-                if self.wrapped and (page or not self.lines):
-                    yield from (Record(value, record.line) for value in _unwrap(record.value, expected))
-                else:
-                    yield record
-
-        return record_table(self.name, rows(), self.notes)
+    def rows(self, expected: Collection[str]) -> Iterator[Record]:
+        for record in self.values:
+            # Of lines, only pages of an API's answers are unwrapped; a post's own lists (its replies) are not rows.
+            page = isinstance(record.value, dict) and isinstance(record.value.get("data"), list)
+            if self.wrapped and (page or not self.lines):
+                yield from (Record(value, record.line) for value in _unwrap(record.value, expected))
+            else:
+                yield record
 
 
 def read_json(name: str, text: Text, expected: Collection[str], lines: bool, records: str | None = None) -> Table:
-    return JsonFile(name, text, lines, records).table(expected)
+    file = JsonFile(name, text, lines, records)
+    return record_table(name, file.rows(expected), file.notes)

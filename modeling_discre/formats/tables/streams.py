@@ -19,9 +19,8 @@ _ENCODINGS = (
 # The detector sees a file to the end of its first line beyond ASCII, in whole UTF-32 units. A stray byte further on
 # then spoils only its own row.
 _TELLING = re.compile(rb"(?:[\0-\x7f]{4})*.{0,4}(?:[^\n]{4})*.{0,4}", re.DOTALL)
-_CONTROLS = re.compile(
-    rb"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]"
-)  # posts hold them, but the detector reads them as not ASCII
+# Posts hold these, but the detector reads them as not ASCII.
+_CONTROLS = re.compile(rb"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
