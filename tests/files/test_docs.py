@@ -25,7 +25,7 @@ def options(command):
     return {name for option in typer.main.get_command(app).commands[command].params for name in option.opts}
 
 
-@pytest.mark.parametrize("page", ["../README.md", "python.md", "posts.md", "cli.md", "cluster.md"])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "posts.md", "cli.md", "exports.md", "cluster.md"])
 def test_examples(page, discre, monkeypatch):
     if page == "cluster.md":
         pytest.importorskip("distributed")
