@@ -39,8 +39,8 @@ setup(
         "numpy",
         "openpyxl",
         "pooch",
+        "py3langid>=0.4",  # the first whose model is not a pickle. Pure Python, so no laptop needs a compiler for it
         "pyarrow",
-        "pycld2",
         "pyyaml",
         "regex",
         "rich",

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..formats.languages import FOREIGN, foreign_language
+from ..formats.languages import FOREIGN, foreign_language, is_english_only
 from ..formats.outputs import FORMAT_VERSION, encoding, groups, results
 from ..formats.outputs.counts import Counts
 from ..formats.posts import Posts
@@ -40,6 +40,7 @@ class ModelFacts:
     senses: list[str] = field(default_factory=list)  # every label, at every level
     labelled: bool = False  # the classes are a fine-tuned classifier's own labels
     dimension_names: list[str] = field(default_factory=list)  # if the job asks for them
+    english_only: bool = True
 
 
 @dataclass
@@ -91,6 +92,7 @@ def describe_model(parser: Any, job: Job, checkpoint: str | Path | None = None) 
         senses,
         labelled="scores" in record,
         dimension_names=_dimension_names(parser, job, vectors.shape[1]) if job.named_columns else [],
+        english_only=is_english_only(getattr(getattr(parser.model, "config", None), "languages", None)),
     )
 
 
@@ -176,12 +178,22 @@ def _embed(parser: Any, job: Job, model: ModelFacts, posts: Posts, counts: Count
     return results.relation_vector_table(posts, records, vectors)
 
 
-def _screen(posts: Posts, job: Job) -> tuple[Posts, Counts]:
+def _language(text: str, job: Job, counts: Counts) -> str | None:
+    try:
+        return foreign_language(text)
+    except OSError:
+        if job.english_only:
+            raise
+        counts.unidentified += 1  # only a warning depends on it
+        return None
+
+
+def _screen(posts: Posts, job: Job, model: ModelFacts) -> tuple[Posts, Counts]:
     """Counts the texts, and skips those in other languages if the job says so."""
     counts, texts, errors = Counts(len(posts.texts)), list(posts.texts), dict(posts.errors)
     for position, text in enumerate(posts.whole_texts()):
         counts.empty += not text.strip() and position not in errors
-        if language := foreign_language(text):
+        if (job.english_only or model.english_only) and (language := _language(text, job, counts)):
             counts.languages[language] += 1
             if job.english_only:
                 texts[position], errors[position] = "", f"{FOREIGN}: the language seems to be {language}"
@@ -191,7 +203,7 @@ def _screen(posts: Posts, job: Job) -> tuple[Posts, Counts]:
 
 def work(parser: Any, job: Job, model: ModelFacts, posts: Posts) -> Piece:
     digest = digest_posts(posts)
-    posts, counts = _screen(posts, job)
+    posts, counts = _screen(posts, job, model)
     if job.form == RECORDS:
         records = _records(parser, job, posts, counts)
         records = [record | {"id": row_id} for record, row_id in zip(records, posts.ids, strict=True)]

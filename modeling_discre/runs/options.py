@@ -73,7 +73,7 @@ class Options:
         if self.group_by in ("all", ["all"], ("all",)):
             raise ValueError("--group-by takes the names of columns, and `all` stands for none of them.")
         if self.language is not None and self.language.casefold() not in ("en", "eng", "english"):
-            raise ValueError(f"The models read English only, so --language can be en, not {self.language!r}.")
+            raise ValueError(f"--language can only be en, which skips texts in other languages, not {self.language!r}.")
         self.selection()
 
     def selection(self) -> Selection:

@@ -38,6 +38,11 @@ def summarise(
         notes.append(
             f"{foreign:,} of {counts.texts:,} text(s) are not English but in another language ({names}), {ending}"
         )
+    if counts.unidentified:
+        notes.append(
+            f"the language of {counts.unidentified:,} text(s) was not checked, since the identifier found no room for "
+            "its 70 MB in the temporary folder"
+        )
     if counts.long_cells:
         notes.append(
             f"{counts.long_cells:,} cell(s) have over {EXCEL_CELL:,} characters, which Excel cuts or spills into other "

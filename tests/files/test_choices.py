@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import modeling_discre
+from modeling_discre.formats import languages
 from modeling_discre.formats.languages import FOREIGN, foreign_language
 from modeling_discre.formats.posts import PostReader
 from modeling_discre.loading import BUNDLED
@@ -144,6 +145,19 @@ def test_other_languages_are_counted_or_skipped(discre, write_posts):
     assert np.isnan(np.load("a.npy")[:, 0]).tolist() == [False, True]
 
 
+@pytest.mark.parametrize(("known", "warned"), [(["en"], True), ("en", True), (["en", "de"], False), ("any", False)])
+def test_a_model_of_several_languages_gives_no_warning_but_can_skip(known, warned, discre, parser):
+    parser.model.config = SimpleNamespace(languages=known)
+    assert ("Spanish" in discre("parse", "--text", SPANISH).err) == warned
+    assert records(discre("parse", "--text", SPANISH, "--language", "en"))[0]["error"].startswith(FOREIGN)
+
+
+def test_without_room_for_the_identifier_only_skipping_fails(discre, monkeypatch):
+    monkeypatch.setattr(languages, "_identifier", lambda: OSError(28, "No space left on device"))
+    assert "language of 1 text(s) was not checked" in discre("parse", "--text", SPANISH, "--text", TEXTS[0]).err
+    assert "TMPDIR" in discre("parse", "--text", SPANISH, "--language", "en", status=1).err
+
+
 @pytest.mark.parametrize(
     ("text", "language"),
     [
@@ -151,11 +165,12 @@ def test_other_languages_are_counted_or_skipped(discre, write_posts):
         ("今日は雨だから家にいる", "Japanese"),
         ("मैं आज नहीं आ सकता क्योंकि बारिश हो रही है", "Hindi"),
         (f"{SPANISH}. " * 500, "Spanish"),
+        ("Was is dat in de auto of op de fiets, we weten het niet", "Dutch"),
         ("gracias amigo", None),
         ("@los_amigos_de_la_playa #buenosdias https://example.org/el-dia-de-hoy 😂😂😂😂", None),
         ("omg cant even rn lol gonna sleep cuz im ded", None),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_which_texts_are_foreign(text, language):
     assert foreign_language(text) == language

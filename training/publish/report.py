@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from modeling_discre.loading import BUNDLED
+from training.benchmarks import languages
 from training.experiments import claims, headline, rendering, satoke_rendering
 from training.experiments.layout import FINETUNED_ROWS, NAMES, TABLES
 from training.experiments.results import RESULTS, ROOT, read_rows, store_row
@@ -25,6 +26,7 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "speed": rendering.speed,
     "profile": rendering.profile,
     "scale": rendering.scale,
+    "languages": languages.table,
     "attention": rendering.attention,
     "neighbours": rendering.neighbours,
     **{f"figure_{name}": partial(rendering.pictures, name) for name in ("attention", "messages", "classes")},

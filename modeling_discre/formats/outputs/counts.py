@@ -27,6 +27,7 @@ class Counts:
     labels: Counter[str] = field(default_factory=Counter)  # texts with each label of a fine-tuned classifier
     languages: Counter[str] = field(default_factory=Counter)  # texts in each language but English, skipped or not
     long_cells: int = 0  # cells of a CSV that are too long for Excel
+    unidentified: int = 0  # texts whose language was in doubt while the identifier couldn't be loaded
 
     def count_relations(self, records: Iterable[Record]) -> None:
         records = list(records)
