@@ -13,6 +13,7 @@ _BEFORE_NUMBER = """
     fig figs eq eqs eqn tab tbl no nos nr num p pp pg vol vols ch chap sec sect art para pt ref refs ex exp app suppl
     ed ep ver v rev op c ca est abt avg max min ext apt rm ste al jan feb mar apr jun jul aug sep sept oct nov dec
 """
+_NUMBERED = "step part tip rule reason option fact edit update q"
 _ENDINGS = "com org net edu gov io txt csv json pdf png jpg py js html exe docx xlsx zip"
 
 
@@ -36,13 +37,30 @@ _ONE_PIECE = re.compile(
     + ")"
 )
 _MARKER = re.compile(
-    r"(?<!\S)(?:(?P<number>\d{1,3})(?:\.\)|[.)/])|(?P<bracketed>\(?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})\)|\[[\d x]{1,3}\])"
-    rf"|(?P<bullet>[•◦▪‣●])|(?:[A-Za-z]|[ivx]{{2,4}}|[IVX]{{2,4}})\.|[-–—*+·]|#{{1,6}}|(?:>|&gt;){{1,6}}){_GAP}{{1,8}}(?=\S)"
+    r"(?<!\S)(?:"
+    + "|".join(
+        [
+            rf"(?P<heading>\d{{1,2}}(?:\.\d{{1,2}}){{1,3}}\.?|{_any_of(_NUMBERED)}{_GAP}?#?\d{{1,2}}[.:)])",
+            r"(?P<number>\d{1,3})(?:\.\)|[.)/])",
+            r"(?P<bracketed>\(?(?:(?P<digits>\d{1,3})|(?P<letter>[A-Za-z])|[ivx]{2,4})\)|\[[\d x]{1,3}\])",
+            r"(?P<bullet>[•◦▪‣●①-⑳]|\d\ufe0f?\u20e3)\ufe0f?",
+            r"(?:[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\.|[-–—*+·]|#{1,6}|(?:>|&gt;){1,6}",
+            r"[→⇒➡➤➔▶►✓✔✅☑✗✘❌⭐★■□○◆👉🔹🔸📌][\ufe0f\U0001f3fb-\U0001f3ff]?",  # pictures that serve as bullets
+        ]
+    )
+    + rf"){_GAP}{{1,8}}(?=\S)"
 )
 _OPENER = re.compile(
-    rf"(?:[“«„‹¿¡]{_GAP}?|(?<![^\s(\[{{“—–])(?:[\"'‘`(\[{{*_~]|&quot;){{1,8}}|(?<=:)\"|\b(?i:e\.g|i\.e|cf)\.,?{_GAP}?)"
-    r"(?=[^\s,;)\]])"
+    rf"(?:[“«„‹¿¡「『（]{_GAP}?|(?<![^\s(\[{{“—–])(?:[\"'‘`(\[{{*_~]|[”»‚](?=\w)|&quot;){{1,8}}|(?<=:)\""
+    rf"|\b(?i:e\.g|i\.e|cf)\.,?{_GAP}?)(?=[^\s,;)\]])"
 )
+
+
+def _rank(marker: re.Match[str]) -> int | None:
+    """A marker's place in its count. Letters count apart from numbers."""
+    if marker["letter"]:
+        return 1000 + ord(marker["letter"])
+    return int(digits) if (digits := marker["number"] or marker["digits"]) else None
 
 
 def _list_markers(text: str) -> Iterator[re.Match[str]]:
@@ -50,13 +68,13 @@ def _list_markers(text: str) -> Iterator[re.Match[str]]:
     count = None
     for match in _MARKER.finditer(text):
         before = f"\n{text[: match.start()]}" if match.start() < 12 else text[match.start() - 12 : match.start()]
-        last, number = before.rstrip(" \t")[-1:], int(match["number"]) if match["number"] else None
-        if number is not None:
-            inline = last in ".!?" or (last in ":;" and number == 1) or number - 1 == count
+        last, rank = before.rstrip(" \t")[-1:], _rank(match)
+        if match["number"] or match["heading"]:
+            inline = last in ".!?" or (last in ":;" and rank == 1)
         else:
             inline = bool(match["bullet"]) or (last in ".!?:;" and bool(match["bracketed"] or match[0][0] in "-*"))
-        if inline or last in "\r\n":
-            count = count if number is None else number
+        if inline or last in "\r\n" or (rank is not None and rank - 1 == count):
+            count = count if rank is None else rank
             yield match
 
 
