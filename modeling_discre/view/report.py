@@ -10,6 +10,7 @@ from ..formats.outputs import FORMAT_VERSION
 from ..formats.outputs.counts import Counts
 from ..formats.outputs.results import Record
 from .html import MOST_POSTS, page_frame, render_posts, report_frame
+from .spans import findings
 from .terminal import render_record
 
 
@@ -26,14 +27,15 @@ class Report:
         self._title = title
         self._counts = Counts(len(self._records), skipped=sum("error" in record for record in self._records))
         self._counts.count_relations(self._records)
-        known = {name for record in self._records for relation in record["relations"] for name in relation["classes"]}
+        known = {name for record in self._records for relation in findings(record) for name in relation["classes"]}
         self._classes = sorted(known | set(self._counts.classes))
 
-    def _html(self, frame: tuple[str, str]) -> str:
-        return render_posts(self._records[:MOST_POSTS], self._classes).join(frame)
+    def _posts(self) -> str:
+        return render_posts(self._records[:MOST_POSTS], self._classes)
 
     def _repr_html_(self) -> str:
-        return self._html(report_frame(self._counts, self._classes, self._title))
+        posts = self._posts()
+        return posts.join(report_frame(self._counts, self._classes, self._title, posts))
 
     def __rich__(self) -> Group:
         return Group(*map(render_record, self._records))
@@ -43,5 +45,6 @@ class Report:
 
     def save(self, path: str | os.PathLike) -> None:
         """Writes the page that `discre parse -o report.html` would."""
-        frame = page_frame(self._counts, self._classes, self._title, {"format_version": FORMAT_VERSION})
-        Path(path).write_text(self._html(frame), encoding="utf-8", errors="backslashreplace")
+        posts = self._posts()
+        frame = page_frame(self._counts, self._classes, self._title, {"format_version": FORMAT_VERSION}, posts)
+        Path(path).write_text(posts.join(frame), encoding="utf-8", errors="backslashreplace")

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ..formats.outputs.results import Record, sense_class
+from ..formats.outputs.results import Record, sense_class, text_labels
+from ..models.documents import ALTLEX
+from ..models.selection import relation_type
 
 # Control characters become their pictures, and marks that reorder text become U+FFFD.
 _VISIBLE = {
@@ -13,6 +15,7 @@ _VISIBLE = {
     **dict.fromkeys(range(0xD800, 0xE000), 0xFFFD),
 }
 RECORD_FIELDS = ("id", "text", "arguments", "relations", "error")
+_LABEL_FIELDS = ("label", "labels", "score", "scores")
 
 
 class Stretch(NamedTuple):
@@ -42,10 +45,29 @@ def stretches(record: Record) -> Iterator[Stretch]:
         start = end
 
 
-def kept_fields(record: Record) -> list[tuple[str, str]]:
+def findings(record: Record) -> list[Record]:
+    """The record's relations or, in their form, the labels that a fine-tuned classifier gave the whole text."""
+    if record["relations"] or not (labels := text_labels(record)):
+        return record["relations"]
+    scores = record["scores"]
+    return [{"sense": label, "score": scores[label], "classes": scores, "connective": None} for label in labels]
+
+
+def type_name(relation: Record) -> str:
+    kind = relation_type(relation)
+    return kind if kind == ALTLEX else kind.lower()
+
+
+def whole_arguments(record: Record, relation: Record) -> list[tuple[str, str]]:
+    """The title and text of both arguments, if either is more or less than its numbered unit."""
+    keys = [key for key in ("arg1", "arg2") if relation.get(f"{key}_span")]
+    if all(relation[f"{key}_span"] == record["arguments"][relation[key]] for key in keys):
+        return []
+    return [(key.title(), " ".join(visible(relation[f"{key}_span"]["text"]).split())) for key in keys]
+
+
+def kept_fields(record: Record, blanks: bool = False) -> list[tuple[str, str]]:
     """The input's other columns that travel with the record."""
-    return [
-        (visible(name), visible(cell))
-        for name, cell in record.items()
-        if name not in RECORD_FIELDS and cell not in (None, "")
-    ]
+    own = RECORD_FIELDS + _LABEL_FIELDS * (record.keys() >= set(_LABEL_FIELDS))
+    cells = ((visible(name), "" if cell is None else visible(cell)) for name, cell in record.items() if name not in own)
+    return [(name, cell) for name, cell in cells if cell or blanks]

@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..formats.outputs.results import Record, sense_class
-from .spans import kept_fields, stretches, visible
+from .spans import findings, kept_fields, stretches, type_name, visible, whole_arguments
 
 _ARGUMENT_COLOURS = ("cyan", "yellow", "green", "magenta")
 _CLASS_COLOURS = {"Comparison": "red", "Contingency": "blue", "Expansion": "green", "Temporal": "magenta"}
@@ -14,6 +14,19 @@ _CLASS_COLOURS = {"Comparison": "red", "Contingency": "blue", "Expansion": "gree
 
 def _colour(argument: int) -> str:
     return _ARGUMENT_COLOURS[argument % len(_ARGUMENT_COLOURS)]
+
+
+def _relation(record: Record, relation: Record) -> Text:
+    """A line, and one for each whole argument where those aren't the numbered units."""
+    parts = [Text(visible(relation["sense"]), f"bold {_CLASS_COLOURS.get(sense_class(relation), '')}")]
+    if "arg1" in relation:
+        numbers = Text(" ").join(Text(f"[{relation[key] + 1}]", _colour(relation[key])) for key in ("arg1", "arg2"))
+        cue = f' "{visible(span["text"])}"' if (span := relation["connective"]) else ""
+        parts = [numbers, *parts, Text.assemble((type_name(relation), "italic"), cue)]
+    view = Text("  ").join([Text("\n"), *parts, Text(f"{relation['score']:.2f}", "dim")])
+    for title, text in whole_arguments(record, relation):
+        view.append(f"\n      {title}: ", "dim").append(text)
+    return view
 
 
 def render_record(record: Record) -> Text:
@@ -32,15 +45,9 @@ def render_record(record: Record) -> Text:
             view.append(f"[{(argument or 0) + 1}] ", f"dim {style}")
         view.append(text, f"bold underline {style}" if connective else style)
         previous = argument
-    for relation in record["relations"]:
-        first, second = (Text(f"[{relation[key] + 1}]", _colour(relation[key])) for key in ("arg1", "arg2"))
-        sense = Text(visible(relation["sense"]), f"bold {_CLASS_COLOURS.get(sense_class(relation), '')}")
-        span = relation["connective"]
-        cue = Text(f'"{visible(span["text"])}"') if span else Text("implicit", "italic")
-        view.append(
-            Text.assemble("\n  ", first, " ", second, "  ", sense, "  ", cue, (f"  {relation['score']:.2f}", "dim"))
-        )
-    if not record["relations"]:
+    for relation in findings(record):
+        view.append(_relation(record, relation))
+    if not findings(record):
         view.append("\n  no relation", "dim")
     return view
 
