@@ -123,6 +123,15 @@ def test_twarc_s_line_breaks_in_any_table_and_mixed_text_columns():
     assert read(save("c.csv", "text,full_text\nShort,\nLo…,Long\n"))[0] == [(0, "Short"), (1, "Long")]
 
 
+def test_a_table_that_was_tidied_by_hand():
+    header, _, rows = (EXPORTS / "twarc.csv").read_text().partition("\n")
+    save("a.csv", f"{header.replace('_', ' ').title()}\n{rows}")
+    assert read("a.csv", "author")[0] == read(EXPORTS / "twarc.csv", "author")[0]
+    assert read(save("b.csv", "Subreddit,Title,Body\nx,Why?,So\n"))[0] == [(0, "Why?\n\nSo")]
+    save("c.csv", (EXPORTS / "qualtrics.csv").read_text().replace("\n", "\n,,\n"))
+    assert read("c.csv")[0] == read(EXPORTS / "qualtrics.csv")[0]
+
+
 @pytest.mark.parametrize("wrapper", ["data", "posts"])
 @pytest.mark.parametrize("platform", [None, "reddit"])
 def test_posts_that_a_scraper_wrapped(wrapper, platform):

@@ -102,18 +102,26 @@ class _Export:
         return record_table(name, entries, file.notes)
 
     def read_rows(self, table: Table) -> Table:
-        first = table.first or [dict.fromkeys(table.columns)]
-        if self.settled or not table.columns or not (kind := self._choose(first)):
+        if self.settled or not table.columns:
+            return table
+        first, names = table.first or [dict.fromkeys(table.columns)], table.columns
+        if not ((kind := self._choose(first)) and kind.recognises(first)):  # a header may have been tidied by hand
+            plain = [{_plain_name(name): cell for name, cell in row.items()} for row in first]
+            distinct = len(set(map(_plain_name, names))) == len(names)
+            if distinct and (found := self._choose(plain)) in (Twitter, Reddit):
+                kind, first, names = found, plain, list(map(_plain_name, names))
+        if not kind:
             return table
         if kind is WhatsApp:
             raise self._not_from(table.name)
         rows = table.rows(table.columns)
-        entries = (Record(dict(zip(table.columns, row.cells, strict=True)), row.line, row.fault) for row in rows)
+        entries = (Record(dict(zip(names, row.cells, strict=True)), row.line, row.fault) for row in rows)
         adaptor = kind(table.name, first, self.tally)
         adaptor.tabular = True
         posts = self._table(adaptor, entries, table.notes)
-        remade = {"text", "id"} if "id_str" in table.columns else {"text"}
-        posts.types = {name: kind for name, kind in table.types.items() if name not in remade}
+        remade = {"text", "id"} if "id_str" in names else {"text"}
+        types = {name: table.types.get(column) for name, column in zip(names, table.columns, strict=True)}
+        posts.types = {name: kind for name, kind in types.items() if kind and name not in remade}
         posts.fraction_read = table.fraction_read
         return posts
 
@@ -122,6 +130,10 @@ def _look_ahead(records: Iterator[Record], lines: bool) -> tuple[list[Fields], I
     """The first entries, and all the records from the start."""
     sample = take_sample(records, _FIRST_ENTRIES, lambda record: [repr(record.value)] if lines else ())
     return [entry for record in sample for entry in objects(record.value)], chain(sample, records)
+
+
+def _plain_name(name: object) -> str:
+    return str(name).strip().lower().replace(" ", "_")
 
 
 def _only_value(entry: Any) -> Any:

@@ -15,7 +15,7 @@ _STAMP = re.compile(
     re.IGNORECASE,
 )
 # A colon inside quotes belongs to a notice, as in: Ana changed the subject to "a: b"
-_MESSAGE = re.compile(r'(?P<author>(?:[^:"“\n]|["“][^:"”\n]*["”]){1,80}):(?: |$)(?P<text>.*)', re.DOTALL)
+_MESSAGE = re.compile(r'(?P<author>(?:[^:"“\n]|["“][^:"”\n]*["”]){1,80}):(?:[ \xa0]|$)(?P<text>.*)', re.DOTALL)
 _DELETED = re.compile(r"\u200e?(This message was deleted|You deleted this message)( by admin.*)?\.?")
 _CALL = re.compile(r"Missed (group )?(voice|video) call|Waiting for this message.*")
 # iOS puts a left-to-right mark before whatever the app wrote, in any language.

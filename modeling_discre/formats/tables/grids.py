@@ -102,5 +102,6 @@ def grid_table(name: str, grid: Iterable[Row], expected: Collection[str], header
         if passed:
             notes.append(f"passed over {passed:,} blank row(s)")
 
-    first = [{label: row.cells[i] for label, i in positions.items() if i < len(row.cells)} for row in body]
+    full = (row.cells for row in body if filled(row.cells))
+    first = [{label: cells[i] for label, i in positions.items() if i < len(cells)} for cells in full]
     return Table(name, list(positions), rows, notes=notes, first=first)
