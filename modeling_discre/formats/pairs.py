@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,17 @@ _PARTS = ("arg1", "arg2", "connective")
 _SPANS = tuple(f"{part}_spans" for part in _PARTS)
 
 
+def is_corpus_folder(path: Path) -> bool:
+    """Whether it is laid out as PDTB 3 and its Annotator do, with annotations beside the texts that they index."""
+    annotations = (file for name in ("ann", "gold") for file in (path / name).rglob("*") if file.is_file())
+    return (path / "raw").is_dir() and any(map(standard_format, islice(annotations, 20)))
+
+
 def corpus_table(file: Any) -> Table | None:
-    """A row for each relation of a file in one of the corpus formats, and None for any other source."""
-    if not (isinstance(file, str) and os.path.isfile(file) and (kind := standard_format(Path(file)))):
+    """A row for each relation of a file or folder in one of the corpus formats, and None for any other source."""
+    if not isinstance(file, str):
+        return None
+    if not (standard_format(Path(file)) if os.path.isfile(file) else is_corpus_folder(Path(file))):
         return None
     corpus = read_corpus(file, every_row=True)
     kept = ("document", "relation_type", "connective", "senses")
@@ -23,7 +32,7 @@ def corpus_table(file: Any) -> Table | None:
         Record(dict(zip(_PARTS, argument_pair(relation), strict=False)) | {name: relation[name] for name in kept})  # type: ignore[literal-required]
         for relation in corpus.relations
     )
-    return record_table(file, records, [f"it is a {kind} corpus, and is read as its pairs of arguments"])
+    return record_table(file, records, [f"it is a {corpus.format} corpus, and is read as its pairs of arguments"])
 
 
 def pair_rows(table: Table, columns: Sequence[str]) -> Iterator[Row]:

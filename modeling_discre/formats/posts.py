@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from .columns import FILE, guess_id, named_column, text_columns
 from .columns import Columns as Columns
 from .corpora.schema import is_masked
 from .exports import Tally, open_export
-from .pairs import corpus_table, pair_rows
+from .pairs import corpus_table, is_corpus_folder, pair_rows
 from .tables import ReadOptions, Table, as_text, table_files
 from .tables.table import list_columns
 
@@ -63,6 +64,7 @@ class PostReader:
         self.skip_errors, self.max_chars, self.batch_rows = skip_errors, max_chars, batch_rows
         self.batch_chars = batch_chars or max(MAX_CHARS, batch_rows * BATCH_CHARS_PER_ROW)
         self.platform, self.tally = platform, Tally()
+        self._as_table = bool(self.options.format or self.columns.text or platform)  # even if it is a corpus
         self.notes: list[str] = []
         self.text_column: str | None = None
         self.pair_column: str | None = None
@@ -71,7 +73,9 @@ class PostReader:
         self._id_type = pa.int64()
         paths = [source] if isinstance(source, str | os.PathLike) else source
         if isinstance(paths, list | tuple) and paths and all(isinstance(path, str | os.PathLike) for path in paths):
-            self.files = table_files(paths, self.notes)
+            folder = Path(paths[0]).expanduser()
+            whole = len(paths) == 1 and not self._as_table and is_corpus_folder(folder)
+            self.files = [str(folder)] if whole else table_files(paths, self.notes)
             self._sources: list[Any] = list(self.files)
         else:
             self.files, self._sources = [], [source]
@@ -83,8 +87,7 @@ class PostReader:
             self.notes.append("further notes are left out")
 
     def _open(self, source: Any, tally: Tally) -> AbstractContextManager[Table]:
-        general = self.options.format or self.columns.text or self.platform
-        if not general and (table := corpus_table(source)):
+        if not self._as_table and (table := corpus_table(source)):
             return nullcontext(table)
         return open_export(source, self.platform, self.columns.expected(), self.options, tally)
 

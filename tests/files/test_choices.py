@@ -16,6 +16,7 @@ from modeling_discre.formats.posts import PostReader
 from modeling_discre.loading import BUNDLED
 from modeling_discre.runs import Options, embed_corpus, parse_corpus, parsed_posts
 from modeling_discre.runs.job import checkpoint_fingerprint
+from tests import sample_corpora as corpora
 from tests.files.stand_in import StandIn
 
 pytestmark = pytest.mark.usefixtures("parser")
@@ -98,6 +99,13 @@ def test_a_corpus_is_read_as_its_pairs_with_a_record_for_every_row(discre):
     }
     Path("a.json").write_text(json.dumps({"DocID": "d", "Type": "Explicit", "Sense": ["Comparison"], **parts}))
     assert next(iter(PostReader("a.json"))).texts == [("We went", "but it rained")]
+
+
+def test_the_pdtb_annotator_s_folder_is_read_as_its_pairs():
+    line = corpora.pdtb3_line(corpora.SAMPLES[0])
+    for folder, content in (("ann", line), ("raw", corpora.TEXT), ("comment", f"#Comments\n{line}=A reason?\n")):
+        corpora.write(Path("corpus", folder, "talk.txt"), content)
+    assert next(iter(PostReader("corpus"))).texts == corpora.PAIRS[:1]
 
 
 class Classifier(StandIn):
