@@ -39,7 +39,7 @@ setup(
         "numpy",
         "openpyxl",
         "pooch",
-        "py3langid>=0.4",  # the first whose model is not a pickle. Pure Python, so no laptop needs a compiler for it
+        "py3langid>=0.4",  # the model that the threshold was measured with. Pure Python, so it needs no compiler
         "pyarrow",
         "pyyaml",
         "regex",

@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from ..formats.corpora.schema import DATASET_FORMAT_VERSION, DATASET_RECORD, DATASET_VERSION_KEY
+from ..formats.places import check_local
 from . import hub
 from .builder import Builder, NoRows
 from .card import CARD, TEMPLATE, Record, dataset_card
@@ -37,6 +38,7 @@ def publish(
     it keeps the configurations that were written to it before. So does the repository. Unless `private` is given,
     a new repository follows its owner's setting on the Hub.
     """
+    check_local(folder)
     kind, options = builder_class(name), dict(options or {})
     named, configs = bool(configs), list(dict.fromkeys(configs)) or _default_configs(kind, options)
     record = _read_record(folder, name)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ..formats.outputs import encoding, groups
+from ..formats.places import check_local
 from ..view.html import page_frame
 from .job import DATA, ROWS, SHARD, SKIPPED, SUMS, Job, ModelFacts, encode_table, output_facts
 from .staging import Stage, write_durably, write_streams
@@ -25,10 +26,7 @@ def output_form(command: str, output: str | os.PathLike) -> str:
     """By the extension. A name without one, or with a final slash, is a folder of Parquet shards."""
     if not os.fspath(output).strip():
         raise ValueError("The output's name is empty. Give a file's name after -o.")
-    if re.match(r"\w[\w+.:-]+:/", os.fspath(output)):
-        raise ValueError(
-            f"{output} is not a local path. Write to a local file or a mounted folder, then copy it there."
-        )
+    check_local(output)
     path = Path(output).expanduser()
     form = path.suffix.lower().lstrip(".")
     if not form or os.fspath(output).endswith(("/", os.sep)) or path.is_dir():
@@ -94,8 +92,9 @@ def finish(stage: Stage, job: Job, model: ModelFacts, title: str) -> None:
         write_durably(finished, b"", "ab")
     elif job.form == "html":
         finished = last / "whole"
-        top, bottom = page_frame(stage.counts, model.classes, title, facts)
-        write_durably(finished, top.encode(errors="replace") + (folder / DATA).read_bytes() + bottom.encode())
+        posts = (folder / DATA).read_bytes()
+        top, bottom = page_frame(stage.counts, model.classes, title, facts, posts.decode(errors="replace"))
+        write_durably(finished, top.encode(errors="replace") + posts + bottom.encode())
     elif job.form == "npy" and model.dimension:
         rows = (finished.stat().st_size - encoding.NPY_HEADER_BYTES) // (4 * model.dimension)
         write_durably(finished, encoding.npy_header(rows, model.dimension), "r+b")

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from dataset_scripts.__main__ import app
 from modeling_discre.data import load_dataset
+from modeling_discre.data.publishing import publish
 from modeling_discre.formats.corpora import CorpusError, document_texts, read_corpus, read_examples
 from tests.sample_corpora import write, write_pipe
 
@@ -166,6 +167,13 @@ def test_a_failed_build_leaves_the_earlier_folder_as_it_was(invented, tmp_path):
     invented.pin("gum", "dep/GUM_news_c.conllu", "1\tcut short\n")
     assert "GUM_news_c.conllu, line 1" in run("gdtb", "-o", tmp_path / "out").stderr
     assert contents(tmp_path / "out") == before
+
+
+def test_an_address_is_not_taken_for_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="not a local path"):
+        publish("gdtb", Path("s3://bucket/gdtb"))
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_folder_that_holds_something_else_is_left_alone(invented, tmp_path):

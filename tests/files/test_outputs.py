@@ -221,7 +221,7 @@ def test_an_input_without_rows_gives_outputs_without_rows(write_posts):
         ("parse posts.csv --encoding klingon", "Unknown encoding"),
         ("parse posts.csv --sense Contingancy", "Did you mean 'Contingency'"),
         ("parse posts.csv --min-score 80", "from 0 to 1"),
-        ("parse posts.csv --language de", "English only"),
+        ("parse posts.csv --language de", "can only be en"),
         ("parse s3://bucket/posts.csv", "Only local files"),
         ("embed posts.csv -o out.csv --explicit-only", "--level relation"),
         ("embed posts.csv -o out.npy --named-columns", "End the output in .csv"),

@@ -31,7 +31,7 @@ class Page(HTMLParser):
 def test_markup_stays_text_in_the_page(parser):
     parse_corpus([{"id": HOSTILE, "text": HOSTILE, HOSTILE: HOSTILE}], "a.html", keep="all")
     Report(parser([HOSTILE]), title=HOSTILE).save("b.html")
-    for name, copies in (("a.html", 4), ("b.html", 3)):
+    for name, copies in (("a.html", 5), ("b.html", 3)):  # the kept column also names a filter
         page = Page(Path(name).read_text(encoding="utf-8"))
         assert page.text.count(HOSTILE) == copies
         assert not {"script", "img", "link"} & {tag for tag, _ in page.tags}
