@@ -11,8 +11,8 @@ import typer
 
 from discre_cli.main import app
 
-_, *LINES = Path(__file__).with_name("released_interface.txt").read_text().splitlines()
-RELEASED = {module: entries for module, *entries in map(str.split, LINES)}
+LINES = Path(__file__).with_name("released_interface.txt").read_text().splitlines()
+RELEASED = {module: entries for module, *entries in map(str.split, LINES) if module != "#"}
 _ROWS = """
     --text --output -o --text-column --id-column --keep --group-by --model --device --format --encoding --delimiter
     --no-header --sheet --on-error --max-chars --resume --batch-size --workers --scheduler --quiet -q
@@ -71,7 +71,8 @@ def test_every_released_name_takes_its_arguments():
         for entry in entries
     }
     assert len(found) > 500
-    assert [f"{name}: {reason}" for name, reason in found.items() if reason] == []
+    faults = [f"{name}: {reason}" for name, reason in found.items() if reason]
+    assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize("command", FLAGS)
