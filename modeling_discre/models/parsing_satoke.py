@@ -1,11 +1,16 @@
 """Dependency parses, from spaCy or from CoNLL-U."""
 
 import functools
+import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .documents import Span
+
+_ENDLESS_WORD = re.compile(r"(?<!\S)\S{1024,}")
+_PIECE = 128  # characters
 
 
 class Sentence(NamedTuple):
@@ -45,13 +50,20 @@ def load_spacy(name: str) -> Any:
     return parser
 
 
+def _tokenized(parser: Any, text: str) -> Any:
+    """spaCy's time grows with the square of a run without spaces, so an endless one is tokenised in pieces."""
+    cuts = [cut for run in _ENDLESS_WORD.finditer(text) for cut in range(run.start() + _PIECE, run.end(), _PIECE)]
+    pieces = [parser.make_doc(text[start:end]) for start, end in pairwise([0, *cuts, len(text)])]
+    return type(pieces[0]).from_docs(pieces, ensure_whitespace=False, attrs=["NORM"]) if cuts else pieces[0]
+
+
 def parse_texts(texts: Iterable[str], spacy_model: str) -> Iterator[Parse]:
     """Parses each text by itself. White space is never a word."""
     parser = load_spacy(spacy_model)
     texts = list(texts)
     parser.max_length = max(parser.max_length, *map(len, texts), 0)
     # spaCy cannot store half of a surrogate pair. One character replaces it, so that offsets hold.
-    storable = (text.encode(errors="replace").decode() for text in texts)
+    storable = (_tokenized(parser, text.encode(errors="replace").decode()) for text in texts)
     for text, document in zip(texts, parser.pipe(storable, batch_size=128), strict=True):
         sentences = []
         for sentence in document.sents:

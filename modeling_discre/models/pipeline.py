@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -89,14 +90,18 @@ class DiscourseRelationsPipeline(Pipeline):
     def postprocess(self, model_outputs: dict[str, Any]) -> RelationPrediction:
         return (LabelPrediction if "label_unit" in model_outputs else RelationPrediction)(**model_outputs)
 
-    def _read_alone(self, text: Text) -> tuple[Document, RelationPrediction]:
+    def _read_window(self, text: Text, relation_vectors: bool) -> tuple[Document, RelationPrediction]:
         batch = self.processor.prepare([text])
-        return batch[0], self.run_single(batch, {}, {"documents": batch}, {})
+        prediction = self.run_single(batch, {}, {"documents": batch}, {})
+        if not relation_vectors:  # those of all a text's windows can take a gigabyte
+            prediction.relation_embeddings = prediction.relation_embeddings[..., :0].clone()
+        return batch[0], prediction
 
     def _predict(
-        self, texts: list[Text], batch_size: int | None = None
+        self, texts: list[Text], batch_size: int | None = None, relation_vectors: bool = False
     ) -> Iterator[tuple[list[int], list[Document], RelationPrediction]]:
         """Batches are made here: the stock batching pads one text at a time, and can't sort by length."""
+        read = partial(self._read_window, relation_vectors=relation_vectors)
         self.model.eval()
         longest = getattr(self.processor, "longest_text", LONGEST_TEXT)
 
@@ -104,7 +109,7 @@ class DiscourseRelationsPipeline(Pipeline):
             done = []
             for index in (i for i in group if text_size(texts[i]) > longest):
                 maxima = getattr(self.model.config, "message_maxima", None)
-                document, prediction = read_in_windows(texts[index], self._read_alone, longest, maxima)
+                document, prediction = read_in_windows(texts[index], read, longest, maxima)
                 done.append(([index], [document], prediction))
             group = [i for i in group if text_size(texts[i]) <= longest]
             documents = self.processor.prepare([texts[i] for i in group]) if group else []
@@ -153,7 +158,7 @@ class DiscourseRelationsPipeline(Pipeline):
         texts = _as_texts(inputs)
         records: dict[int, Record] = {}
         vectors: dict[int, np.ndarray] = {}
-        for indices, documents, prediction in self._predict(texts or [("", "")]):
+        for indices, documents, prediction in self._predict(texts or [("", "")], relation_vectors=True):
             batch = prediction.relation_embeddings.float().numpy()
             for index, rows, record, kept in zip(indices, batch, *make_records(documents, prediction), strict=True):
                 records[index], vectors[index] = {"id": index, **record}, rows[kept]

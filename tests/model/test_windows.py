@@ -31,6 +31,13 @@ def test_windows_find_what_one_reading_does(parser, narrow):
     assert records[1]["relations"] == windowed["relations"] and len(vectors) == len(windowed["relations"])
 
 
+def test_relation_vectors_are_gathered_only_on_request(parser, narrow):
+    ((_, _, prediction),) = narrow[0]._predict([STORY])
+    assert prediction.relation_embeddings.untyped_storage().nbytes() == 0
+    whole, windowed = (reader.embed_relations(STORY)[1] for reader in (parser, narrow[0]))
+    np.testing.assert_allclose(windowed[:2], whole[:2], atol=0.05)
+
+
 def test_the_message_vector_covers_every_window(parser, narrow):
     text = STORY + "I love my phone."
     whole, windowed = parser.embed(text)[0], narrow[0].embed(text)[0]

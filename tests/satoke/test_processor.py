@@ -83,3 +83,13 @@ def test_the_real_parser(real_parser):
     assert first.labels[:4] == ["det", "amod", "nsubj", "ROOT"]
     assert (text[slice(*second.span)], second.heads[0]) == ("It   ran home.", 1)
     assert blank.sentences == [] and broken.sentences[-1].span[1] == len(broken.text)
+
+
+def test_an_endless_run_is_tokenised_in_pieces_and_keeps_its_offsets(real_parser, monkeypatch):
+    parser, lengths = load_spacy("en_core_web_sm"), []
+    monkeypatch.setattr(parser, "make_doc", lambda text: lengths.append(len(text)) or parser.tokenizer(text))
+    text = f"I can't stop {'😭' * 1100} It ran home."
+    (parse,) = parse_texts([text], "en_core_web_sm")
+    words = [word for sentence in parse.sentences for word in sentence.words]
+    assert words == ["I", "ca", "n't", "stop", *"😭" * 1100, "It", "ran", "home", "."]
+    assert parse.sentences[-1].span[1] == sum(lengths) == len(text) and max(lengths) < 150
