@@ -128,6 +128,8 @@ def test_a_table_that_was_tidied_by_hand():
     save("a.csv", f"{header.replace('_', ' ').title()}\n{rows}")
     assert read("a.csv", "author")[0] == read(EXPORTS / "twarc.csv", "author")[0]
     assert read(save("b.csv", "Subreddit,Title,Body\nx,Why?,So\n"))[0] == [(0, "Why?\n\nSo")]
+    listing = json.loads((EXPORTS / "reddit_listing.json").read_text())
+    assert read(pd.json_normalize(listing["data"]["children"]))[0] == read(EXPORTS / "reddit_listing.json")[0]
     save("c.csv", (EXPORTS / "qualtrics.csv").read_text().replace("\n", "\n,,\n"))
     assert read("c.csv")[0] == read(EXPORTS / "qualtrics.csv")[0]
 
@@ -221,6 +223,8 @@ def test_a_whole_telegram_account():
     ]
     save("result.json", {"about": "Your data", "chats": {"about": "Chats", "list": chats}})
     assert read("result.json", "chat", "time")[0] == [(1, "here!", "One", NOON), (1, "hi", "Two", NOON)]
+    save("a.json", {"messages": [message | {"text": "hi", "forwarded_from": "Bo"}]})
+    assert "1 message(s) were forwarded" in read("a.json")[1].notes[0]
     assert read("result.json", options=ReadOptions(records="chats.list.messages"))[0] == [(1, "here!"), (1, "hi")]
 
 

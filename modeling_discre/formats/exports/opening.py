@@ -133,7 +133,8 @@ def _look_ahead(records: Iterator[Record], lines: bool) -> tuple[list[Fields], I
 
 
 def _plain_name(name: object) -> str:
-    return str(name).strip().lower().replace(" ", "_")
+    """In lower case, and without the wrapper that flattening a listing or an archive puts before each field."""
+    return re.sub(r"^(data|tweet)\.", "", str(name).strip().lower().replace(" ", "_"))
 
 
 def _only_value(entry: Any) -> Any:

@@ -41,6 +41,8 @@ class Telegram(Adaptor):
                 if message.get("type", "message") != "message":
                     self.skip(NOTICE)
                 elif text := _plain(message.get("text")) or _plain(message.get("text_entities")):
+                    if pick(message, "forwarded_from"):
+                        self.tally.remarks["message(s) were forwarded, and stand under the forwarder's name"] += 1
                     author, time = pick(message, "from", "from_id"), pick(message, "date_unixtime", "date")
                     yield post(message | name, text, message.get("id"), author, time)
                 else:
