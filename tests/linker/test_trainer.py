@@ -41,5 +41,5 @@ def test_the_recipe_learns_what_it_is_shown(tmp_path, monkeypatch):
     found = [[(r["type"], r["sense"], r["arg2_span"]["text"]) for r in record["relations"]] for record in records]
     reason = [("Explicit", REASON, "because my knee hurts")]
     assert found == [reason, [("Implicit", RESULT, "we stay in")], reason]
-    assert {file.suffix for file in folder.rglob("*") if file.is_file()} == {".json", ".safetensors"}
+    assert {file.suffix for file in folder.rglob("*") if file.is_file()} == {".json", ".md", ".safetensors"}
     assert json.loads((folder / "config.json").read_text())["languages"] == ["en"]
