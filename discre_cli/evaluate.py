@@ -36,6 +36,7 @@ def evaluate(
     split: Annotated[str, typer.Option(help="The split of a built dataset.")] = "test",
     text_column: Annotated[str | None, typer.Option(help="A table's column of texts.")] = None,
     label_column: Annotated[str | None, typer.Option(help="A table's column of labels.")] = None,
+    dtype: Annotated[str, typer.Option(help="bfloat16 speeds up accurate on recent processors.")] = "float32",
 ) -> None:
     """Score a checkpoint on a labelled corpus, whose format is recognised from its content."""
     for path in corpus:
@@ -49,7 +50,7 @@ def evaluate(
     columns = {field: name for field, name in (("text", text_column), ("label", label_column)) if name}
     read_corpus(*corpus, every_row=True, split=split, columns=columns)  # a fault shows before a model is fetched
     scores = score_corpus(
-        load_parser(model, device),
+        load_parser(model, device, dtype),
         *corpus,
         end_to_end=end_to_end,
         texts=texts,

@@ -122,6 +122,10 @@ Model = Annotated[
     ),
 ]
 Device = Annotated[str | None, option(help="cpu, cuda, cuda:1 or mps.", panel=MODEL, metavar="NAME")]
+Dtype = Annotated[
+    Literal["float32", "bfloat16"],
+    option(help="bfloat16 makes accurate several times as fast on recent processors.", panel=MODEL, metavar="NAME"),
+]
 
 
 def input_options(
@@ -142,7 +146,7 @@ def input_options(
     """How to read the posts."""
 
 
-def model_options(model: Model = None, device: Device = None) -> None:
+def model_options(model: Model = None, device: Device = None, dtype: Dtype = "float32") -> None:
     """Which model runs, and where."""
 
 
@@ -154,8 +158,11 @@ def cluster_options(batch_size: BatchSize = None, workers: Workers = None, sched
     """How the work is shared out."""
 
 
-def with_options(*groups: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Gives a command the parameters of the groups, whose values it gets as `**options`."""
+def with_options(*groups: Callable[..., None], order: str = "") -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the parameters of the groups, whose values it gets as `**options`.
+
+    `order` names those that come first, for programs that call the command as a function.
+    """
 
     def extend(command: Callable[..., None]) -> Callable[..., None]:
         parameters = [
@@ -164,7 +171,8 @@ def with_options(*groups: Callable[..., None]) -> Callable[[Callable[..., None]]
             for parameter in inspect.signature(function).parameters.values()
             if parameter.kind is not parameter.VAR_KEYWORD
         ]
-        signature = inspect.Signature(parameters)
+        places = {name: place for place, name in enumerate(order.split())}
+        signature = inspect.Signature(sorted(parameters, key=lambda parameter: places.get(parameter.name, len(places))))
 
         @functools.wraps(command)
         def extended(*given: Any, **named: Any) -> None:

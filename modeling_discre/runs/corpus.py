@@ -58,8 +58,10 @@ def _start(reader: PostReader, job: Job, options: Options, stack: ExitStack) -> 
     ahead = stack.enter_context(closing(read_ahead(reader)))
     batches = chain([next(ahead)], ahead)  # most mistakes show here, before a model is loaded
     if options.workers or options.scheduler:
-        return batches, DaskEngine(job, options.model, options.device, options.workers, options.scheduler, stack)
-    return batches, LocalEngine(job, options.model, options.device)
+        return batches, DaskEngine(
+            job, options.model, options.device, options.workers, options.scheduler, stack, options.dtype
+        )
+    return batches, LocalEngine(job, options.model, options.device, options.dtype)
 
 
 def _identity(reader: PostReader, job: Job, model: ModelFacts) -> dict[str, Any]:

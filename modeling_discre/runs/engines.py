@@ -25,9 +25,9 @@ _WORKER_LOCK = threading.Lock()  # a worker's threads share one model
 
 
 class LocalEngine:
-    def __init__(self, job: Job, model: Any, device: str | None) -> None:
+    def __init__(self, job: Job, model: Any, device: str | None, dtype: str = "float32") -> None:
         loaded = hasattr(model, "embed_relations")
-        self.job, self.parser = job, model if loaded else modeling_discre.load_parser(model, device)
+        self.job, self.parser = job, model if loaded else modeling_discre.load_parser(model, device, dtype)
         self.facts = describe_model(self.parser, job, None if loaded else model)
 
     def map(self, batches: Iterable[Posts]) -> Iterator[Piece]:
@@ -36,9 +36,9 @@ class LocalEngine:
 
 
 @functools.lru_cache(maxsize=1)
-def _worker_engine(run: str, job: Job, model: str | None, device: str | None) -> LocalEngine:
+def _worker_engine(run: str, job: Job, model: str | None, device: str | None, dtype: str) -> LocalEngine:
     """`run` is in the key because a cluster may outlive a checkpoint's files."""
-    return LocalEngine(job, model, device)
+    return LocalEngine(job, model, device, dtype)
 
 
 def _describe_on_worker(setup: tuple) -> ModelFacts:
@@ -58,7 +58,14 @@ class DaskEngine:
     """Sends batches to the workers and takes their bytes back, so the workers need no access to input or output."""
 
     def __init__(
-        self, job: Job, model: Any, device: str | None, workers: int | None, scheduler: str | None, stack: ExitStack
+        self,
+        job: Job,
+        model: Any,
+        device: str | None,
+        workers: int | None,
+        scheduler: str | None,
+        stack: ExitStack,
+        dtype: str = "float32",
     ) -> None:
         try:
             import distributed
@@ -96,7 +103,7 @@ class DaskEngine:
                 f"Cannot reach a Dask scheduler at {scheduler} ({error}). Check that it is running there."
             ) from error
         self.client = stack.enter_context(client)
-        self.setup = (uuid.uuid4().hex, job, model and os.fspath(model), device)
+        self.setup = (uuid.uuid4().hex, job, model and os.fspath(model), device, dtype)
         self.facts: ModelFacts = self._result(self.client.submit(_describe_on_worker, self.setup, pure=False))
 
     def _result(self, future: Any) -> Any:
