@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test default-model satoke-model
+.PHONY: demo test default-model accurate-model satoke-model
 
 demo: .venv/installed
 	$(BIN)/discre parse examples/posts.csv
@@ -18,11 +18,19 @@ test: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
-# Rebuilds the bundled checkpoint from public sources. It needs spaCy's en_core_web_lg.
+# Rebuilds the default model from public sources. It needs spaCy's en_core_web_lg.
 default-model: .venv/installed
 	$(BIN)/accelerate launch -m training.tagger training/recipes/tagger.yaml
 	$(BIN)/accelerate launch -m training.discre training/recipes/discre_default.yaml
 	$(BIN)/python -m training.publish.bundle runs/discre_default
+
+# Rebuilds the adapter of `accurate`. It needs spaCy's en_core_web_sm, and downloads roberta-base.
+# On a processor without bfloat16 instructions, add BF16=false.
+BF16 ?= true
+accurate-model: .venv/installed
+	$(BIN)/accelerate launch -m training.linker training/recipes/accurate.yaml --bf16 $(BF16)
+	$(BIN)/python -m training.linker.calibrate runs/accurate --dtype $(if $(filter true,$(BF16)),bfloat16,float32)
+	$(BIN)/python -m training.publish.bundle runs/accurate
 
 # Rebuilds the bundled SATokE, in a few minutes. It needs spaCy's en_core_web_sm and en_core_web_lg.
 satoke-model: .venv/installed

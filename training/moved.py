@@ -10,7 +10,7 @@ from typing import Any
 # Each released module, and the modules that hold its names. `python -m` runs the first.
 MOVED = {
     "bundle": "publish.bundle",
-    "cards": "publish.cards shared.cards",
+    "cards": "publish.cards shared.cards modeling_discre.train.card",
     "classifier": "classifier.run",
     "classifier_data": "classifier.data",
     "commands": "shared.commands",

@@ -1,6 +1,6 @@
-"""Posts a second from raw text: the default model and `accurate` beside bert-base and MiniLM-L6, in one run.
+"""Posts a second from raw text: the bundled models beside bert-base and MiniLM-L6, in one run.
 
-python -m training.benchmarks.speed [--model FOLDER] [--threads 2] [--accurate float32 bfloat16]
+python -m training.benchmarks.speed [--threads 2] [--bfloat16] [--also LABEL=FOLDER]
 """
 
 import argparse
@@ -10,9 +10,8 @@ import random
 import re
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 from transformers import AutoModel, AutoTokenizer
@@ -23,14 +22,17 @@ from modeling_discre.loading import checkpoint_path, load_parser
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.shared.commands import run_command
 from training.shared.encoder_features import BATCH_SIZE, mean_token_vectors
+from training.shared.models import MODELS, uses_bfloat16
 
 PEERS = {"bert-base": "google-bert/bert-base-uncased", "MiniLM-L6": "sentence-transformers/all-MiniLM-L6-v2"}
 RESULTS = Path(__file__).parents[2] / "model_cards" / "results" / "speed.json"
 
+Work = Callable[[list[str]], object]
 
-def peer(name: str) -> Callable[[list[str]], object]:
+
+def peer(name: str, dtype: str = "float32") -> Work:
     """A Hub encoder as it is best used: in batches, sorted by length."""
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=dtype)
 
     def embed(texts: list[str]) -> object:
         lengths = [len(ids) for ids in tokenizer(texts)["input_ids"]]
@@ -42,7 +44,7 @@ def peer(name: str) -> Callable[[list[str]], object]:
     return embed
 
 
-def profile(embed: Callable[[list[str]], object], texts: list[str]) -> dict[str, float]:
+def profile(embed: Work, texts: list[str]) -> dict[str, float]:
     """The shares of one call's time, on one thread."""
     torch.set_num_threads(1)
     with torch.profiler.profile() as profiler:
@@ -62,50 +64,71 @@ def hardware() -> str:
     return f"{found[1] if found else platform.machine()} ({torch.backends.cpu.get_cpu_capability()})"
 
 
-def main() -> None:
+def _contestants(checkpoints: dict[str, str], bfloat16: bool) -> dict[str, Work]:
+    """Our models are timed to their relations, and the first also to its vectors, which is all that the peers give."""
+    work: dict[str, Work] = {}
+    for label, checkpoint in checkpoints.items():
+        parser = load_parser(checkpoint)
+        work |= {label: parser} if work else {label: parser, f"{label}, to vectors": parser.embed}
+        if bfloat16 and uses_bfloat16(halved := load_parser(checkpoint, dtype="bfloat16")):
+            work[f"{label} in bfloat16"] = halved
+    work |= {label: peer(name) for label, name in PEERS.items()}
+    return work | ({"bert-base in bfloat16": peer(PEERS["bert-base"], "bfloat16")} if bfloat16 else {})
+
+
+def _rates(work: dict[str, Work], warm_up: list[str], rounds: list[list[str]], threads: int) -> dict[str, list[float]]:
+    """On one thread the clock is the process's own, so that other jobs on its core aren't counted."""
+    clock = time.process_time if threads == 1 else time.perf_counter
+    rates: dict[str, list[float]] = {label: [] for label in work}
+    for run in work.values():
+        run(warm_up)
+    for texts in rounds:
+        for label, run in work.items():
+            began = clock()
+            run(texts)
+            rates[label].append(round(len(texts) / (clock() - began), 1))
+    return rates
+
+
+def main(argv: Sequence[str] | None = None) -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--model", help="by default the bundled checkpoint")
-    precisions: dict[str, Any] = {"nargs": "*", "choices": ("float32", "bfloat16"), "default": ["float32"]}
-    options.add_argument("--accurate", **precisions, help="the precisions to time it in; none leaves it out")
+    options.add_argument("--model", help="a checkpoint to time in place of the bundled ones")
+    options.add_argument("--also", action="append", default=[], metavar="LABEL=FOLDER", help="one more checkpoint")
+    options.add_argument("--bfloat16", action="store_true", help="time the transformers in that precision too")
     options.add_argument("--threads", type=int, default=2)
     options.add_argument("--posts", type=int, default=600, help="in each round")
     options.add_argument("--rounds", type=int, default=3)
     options.add_argument("-o", "--output", type=Path, default=RESULTS)
-    arguments = options.parse_args()
+    arguments = options.parse_args(argv)
+    if not all("=" in entry for entry in arguments.also):
+        options.error("--also takes LABEL=FOLDER, such as mine=runs/mine")
     torch.set_num_threads(arguments.threads)
+    bundled = {model.title: model.checkpoint for model in MODELS.values() if model.featured and model.ships}
+    checkpoints = {Path(arguments.model).name: arguments.model} if arguments.model else bundled
+    checkpoints |= dict(entry.split("=", 1) for entry in arguments.also)
 
-    # Each round has tweets of its own, so that no cache has seen them. The first warms up, and isn't timed.
+    # Each round has tweets of its own, so that no cache has seen them.
     tweets = [line for path in EVALUATION_TWEETS for line in fetch("tweeteval", path).read_text("utf-8").splitlines()]
     size = arguments.posts
     sample = random.Random(0).sample(tweets, size * (arguments.rounds + 2))
     warm_up, profiled, *rounds = (sample[start : start + size] for start in range(0, len(sample), size))
-    models = {"DiscRE": load_parser(arguments.model).embed, **{label: peer(name) for label, name in PEERS.items()}}
-    for dtype in arguments.accurate:  # to relations, which is more work than to vectors
-        models["accurate" if dtype == "float32" else f"accurate in {dtype}"] = load_parser("accurate", dtype=dtype)
-    rates: dict[str, list[float]] = {label: [] for label in models}
-    for label, embed in models.items():
-        embed(warm_up if label in ("DiscRE", "MiniLM-L6") else warm_up[:BATCH_SIZE])
-    for texts in rounds:
-        for label, embed in models.items():
-            began = time.perf_counter()
-            embed(texts)
-            rates[label].append(len(texts) / (time.perf_counter() - began))
+    work = _contestants(checkpoints, arguments.bfloat16)
+    rates = _rates(work, warm_up[:BATCH_SIZE], rounds, arguments.threads)
 
     medians = {label: round(statistics.median(values), 1) for label, values in rates.items()}
     results = {
         "format_version": 1,
-        "fingerprint": checkpoint_fingerprint(checkpoint_path(arguments.model)),
-        "accurate_fingerprint": checkpoint_fingerprint(checkpoint_path("accurate")) if arguments.accurate else None,
+        "fingerprints": {label: checkpoint_fingerprint(checkpoint_path(c)) for label, c in checkpoints.items()},
         "hardware": hardware(),
         "threads": arguments.threads,
-        "posts": len(rounds[0]),
-        "rounds": {label: [round(rate, 1) for rate in values] for label, values in rates.items()},
+        "posts": size,
+        "rounds": rates,
         "posts_per_second": medians,
-        "profile": profile(models["DiscRE"], profiled),
+        "profile": profile(work[f"{next(iter(checkpoints))}, to vectors"], profiled),
     }
     arguments.output.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     for label, rate in medians.items():
-        print(f"{label:20} {rate:8.1f} posts a second, {rate / medians['bert-base']:.2f} times bert-base")
+        print(f"{label:24} {rate:8.1f} posts a second, {rate / medians['bert-base']:.2f} times bert-base")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
-from modeling_discre import DEFAULT_CHECKPOINT, DiscREVectorizer, load_parser
+from modeling_discre import DiscREVectorizer, load_parser
 from modeling_discre.data import load_dataset
 from modeling_discre.data.posts import EVALUATION_TWEETS
 from modeling_discre.data.sources import fetch
@@ -31,7 +31,7 @@ from training.shared.tasks import relation_task, text_task
 from .layout import row_title
 from .lookups import KEYWORDS
 from .results import RESULTS, ROOT, store_row
-from .tables import named_location
+from .tables import CHECKPOINTS, named_location
 
 GROUPS = ("keyword connectives", "other connectives", "other words")
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")  # distinct with any colour vision
@@ -136,7 +136,7 @@ def _messages() -> tuple[list[Text], np.ndarray]:
 
 
 def draw(name: str, checkpoint: str, split: str, folder: Path, results: Path) -> None:
-    parser, task, title = load_parser(checkpoint), relation_task(load_dataset("gdtb")), row_title(name)
+    parser, task, title = load_parser(checkpoint), relation_task(load_dataset("gdtb")), row_title(name).strip("`")
     origin = {"fingerprint": checkpoint_fingerprint(checkpoint)}
     rows = task.splits[split]
     pairs, figures = [task.inputs[row] for row in rows], {}
@@ -170,7 +170,7 @@ def draw(name: str, checkpoint: str, split: str, folder: Path, results: Path) ->
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--checkpoint", type=named_location, default=("default", DEFAULT_CHECKPOINT))
+    parser.add_argument("--checkpoint", type=named_location, default=("default", CHECKPOINTS["default"]))
     parser.add_argument("--dev", type=Path, metavar="FOLDER", help="use GDTB's dev rows, and write everything here")
     options = parser.parse_args(argv)
     split, folder = ("validation", options.dev) if options.dev else ("test", ROOT / "docs" / "figures")

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from training.shared.markdown import markdown, number
+from training.shared.models import MODELS
 
 from .layout import FINETUNED, ROBERTA, row_title
 from .results import read_results, stored
 
-MODELS = {"default": "`fast`", "accurate": "`accurate`"}
 ENCODERS = (FINETUNED, ROBERTA, "bert", "minilm")
 SIMPLE = ("majority", "lookup", "length", "ngrams", "paper.son")
 
@@ -44,21 +44,23 @@ def _best(line: Line, rows: tuple[str, ...], results: Path) -> str:
     return f"{number(values[best])} ({row_title(best)})" if best else ""
 
 
-def _cells(line: Line, results: Path) -> list[str]:
-    ours = _values(line, tuple(MODELS), results)
+def _cells(line: Line, models: tuple[str, ...], results: Path) -> list[str]:
+    ours = _values(line, models, results)
     peers = (_best(line, rows, results) for rows in (ENCODERS, SIMPLE))
-    return [line.title, *(number(ours[row]) if row in ours else "" for row in MODELS), *peers]
+    return [line.title, *(number(ours[row]) if row in ours else "" for row in models), *peers]
 
 
-def _speed(results: Path) -> list[str]:
+def _speed(models: tuple[str, ...], results: Path) -> list[str]:
     run = read_results("speed", results)
     rates = {name: f"{rate:,.0f}" for name, rate in run.get("posts_per_second", {}).items()}
     peers = ", ".join(f"{rates[name]} ({name})" for name in ("bert-base", "MiniLM-L6") if name in rates)
     title = f"Posts a second, on {run['threads']} CPU thread{'s' * (run['threads'] > 1)}" if run else "Posts a second"
-    return [title, rates.get("DiscRE", ""), rates.get("accurate", ""), peers, ""]
+    return [title, *(rates.get(MODELS[row].title, "") for row in models), peers, ""]
 
 
 def headline(results: Path) -> str:
-    """A cell is empty where nothing was measured."""
-    header = ["Test measure", *MODELS.values(), "Best transformer baseline", "Best simple baseline"]
-    return markdown(header, [*(_cells(line, results) for line in LINES), _speed(results)])
+    """A cell is empty where nothing was measured, and a model with no score at all has no column."""
+    featured = tuple(row for row, model in MODELS.items() if model.featured)
+    models = tuple(row for row in featured if any(_values(line, (row,), results) for line in LINES))
+    header = ["Test measure", *map(row_title, models), "Best transformer baseline", "Best simple baseline"]
+    return markdown(header, [*(_cells(line, models, results) for line in LINES), _speed(models, results)])

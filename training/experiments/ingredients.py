@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from modeling_discre import DEFAULT_CHECKPOINT, load_parser
+from modeling_discre import load_parser
 from modeling_discre.data import load_dataset
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.discre import run as discre
@@ -18,6 +18,7 @@ from training.shared.tasks import relation_task
 from .layout import INGREDIENTS
 from .parsers import parsed_relations, parsed_tweets
 from .results import RESULTS, ROOT, Row, store_row
+from .tables import CHECKPOINTS
 
 RECIPE = ROOT / "training" / "recipes" / "discre_default.yaml"
 
@@ -46,10 +47,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error(f"there is no step {unknown[0]}. Choose from: {', '.join(INGREDIENTS)}")
     for step in options.steps or INGREDIENTS:
         with tempfile.TemporaryDirectory() as folder:
-            trained = step != "default"
+            trained, default = step != "default", CHECKPOINTS["default"]
             if trained:
-                discre.main([str(RECIPE), "--processor", DEFAULT_CHECKPOINT, "--output_dir", folder, *flags_of(step)])
-            store_row("ingredients", step, dev_row(folder if trained else DEFAULT_CHECKPOINT), options.results)
+                discre.main([str(RECIPE), "--processor", default, "--output_dir", folder, *flags_of(step)])
+            store_row("ingredients", step, dev_row(folder if trained else default), options.results)
 
 
 if __name__ == "__main__":

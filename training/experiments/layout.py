@@ -1,8 +1,10 @@
 """Which rows and columns each table has, and the DiscRE paper's own figures."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from modeling_discre.models.senses import CLASSES
+from training.shared.models import MODELS, Model
 
 ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2", "bert": "google-bert/bert-base-uncased"}
 FINETUNED, ROBERTA = "bert_finetuned", "roberta_finetuned"
@@ -17,10 +19,7 @@ NAMES = {
     "bert": "bert-base, frozen",
     FINETUNED: "bert-base, fine-tuned",
     ROBERTA: "roberta-base, fine-tuned",
-    "paper": "DiscRE, paper's recipe",
-    "default": "`fast`, the default",
-    "accurate": "`accurate`",
-    "satoke": "`satoke`",
+    **{name: model.title for name, model in MODELS.items()},
 }
 # A DiscRE checkpoint's rows are NAME and NAME.VARIANT.
 VARIANTS = {
@@ -51,15 +50,23 @@ class Table(NamedTuple):
     title: str
     columns: dict[str, str]  # each measure's heading
     baselines: tuple[str, ...]
-    variants: tuple[str, ...] = ("untrained", "")  # of each checkpoint; "" is the checkpoint itself
+    variants: tuple[str, ...] = ("untrained", "")  # of each DiscRE checkpoint; "" is the checkpoint itself
     published: dict[str, tuple[float | None, ...]] = {}  # the paper's rows, in the order of the columns
-    models: tuple[str, ...] = ()  # bundled models that have one row each, with no variants
 
     def rows(self, checkpoints: tuple[str, ...] = ("paper", "default")) -> list[str]:
         rows = [f"{name}.{variant}".rstrip(".") for name in checkpoints for variant in self.variants]
         # ALL alone is the same for any checkpoint but for its tagger, and the paper's recipe has the rules already.
         repeats = {"paper.rules", *(f"{name}.son" for name in checkpoints if name != "paper")}
-        return [*self.baselines, *(row for row in rows if row not in repeats), *self.models]
+        return [*self.baselines, *(row for row in rows if row not in repeats)]
+
+
+def table_rows(table: str, models: Mapping[str, Model] = MODELS) -> list[str]:
+    """A table's baselines, and then the rows of the models that join it."""
+    layout, joining = TABLES[table], {name: model for name, model in models.items() if table in model.tables}
+    rows = list(layout.baselines)
+    for name, model in joining.items():
+        rows += layout.rows((name,))[len(layout.baselines) :] if model.model_type == "discre" else [name]
+    return rows
 
 
 def row_title(row: str) -> str:
@@ -89,7 +96,6 @@ _DOCUMENTS = {
     "altlex_f1": "AltLex F1",
     "conll_f1": "CoNLL-2016 F1, exact spans",
 }
-_ACCURATE = ("accurate",)
 _TABLE_1: dict[str, tuple[float | None, ...]] = {
     "Paper, on PDTB 2: InferSent": (0.738, 0.604, 0.726, 0.670, 0.693, 0.685, None, None),
     "Paper, on PDTB 2: BERT": (0.746, 0.612, 0.748, 0.724, 0.714, 0.708, None, None),
@@ -97,21 +103,16 @@ _TABLE_1: dict[str, tuple[float | None, ...]] = {
 }
 
 TABLES = {
-    "gdtb": Table("GDTB test", _RELATIONS, _GIVEN_PAIRS, models=_ACCURATE),
-    "gentle": Table("GENTLE", _RELATIONS, _GIVEN_PAIRS, models=_ACCURATE),
-    "gdtb_documents": Table("GDTB test, from raw documents", _DOCUMENTS, (), (), models=("default", "accurate")),
-    "gdtb_implicit": Table(
-        "GDTB test, implicit relations", _IMPLICIT, ("majority", "ngrams"), (), models=("default", "accurate", "satoke")
-    ),
-    "discogem": Table(
-        "DiscoGeM test", _IMPLICIT, ("majority", "ngrams", ROBERTA), (), models=("default", "accurate", "satoke")
-    ),
+    "gdtb": Table("GDTB test", _RELATIONS, _GIVEN_PAIRS),
+    "gentle": Table("GENTLE", _RELATIONS, _GIVEN_PAIRS),
+    "gdtb_documents": Table("GDTB test, from raw documents", _DOCUMENTS, (), ("",)),
+    "gdtb_implicit": Table("GDTB test, implicit relations", _IMPLICIT, ("majority", "ngrams"), ("",)),
+    "discogem": Table("DiscoGeM test", _IMPLICIT, ("majority", "ngrams", ROBERTA), ("",)),
     "tweets": Table(
         "Model-labelled test tweets, from raw text",
         {**_TWEETS, "explicit_macro_f1": "Macro F1, explicit only", "connective_f1": "Connective F1"},
         ("majority", "lookup"),
         ("untrained", "rules", ""),
-        models=_ACCURATE,
     ),
     "tagger": Table("ARK test tweets", {"pos_accuracy": "Tag accuracy", "verb_f1": "F1 of verbs"}, (), ("",)),
     "gdtb_probes": Table("GDTB test, frozen vectors", _FOUR_WAY, _PROBES, published=_TABLE_1),
@@ -129,7 +130,6 @@ TABLES = {
             "Paper: DiscRE": (0.752, None),
             "Paper: DiscRE + ALL": (0.807, None),
         },
-        _ACCURATE,
     ),
     "tweet_probes": Table(
         "Model-labelled test tweets, frozen vectors",
@@ -141,6 +141,6 @@ TABLES = {
             "Paper, on its own tweets: DiscRE": (0.591, 0.478, 0.400, 0.421, 0.883, 0.758, 0.554),
         },
     ),
-    "counterfactuals": Table("Counterfactuals", _RANKED, _PROBES, models=_ACCURATE),
-    "dissonance": Table("Dissonance", _RANKED, _PROBES, models=_ACCURATE),
+    "counterfactuals": Table("Counterfactuals", _RANKED, _PROBES),
+    "dissonance": Table("Dissonance", _RANKED, _PROBES),
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 from training.shared.markdown import cell, markdown, number
 from training.shared.measures import Measure
 
-from .layout import INGREDIENTS, TABLES, row_title
+from .layout import INGREDIENTS, TABLES, row_title, table_rows
 from .results import Row, read_results, read_rows, stored
 
 NOT_RUN = "not run"
@@ -19,7 +19,7 @@ def table(name: str, results: Path, checkpoint: str | None = None) -> str:
     """With `checkpoint`, as a card has it: only the baselines and that checkpoint's own rows."""
     layout, rows = TABLES[name], read_rows(name, results)
     if checkpoint is None:
-        order = [*layout.rows(), *rows]
+        order = [*table_rows(name), *rows]
     else:
         order = [*layout.baselines, *sorted((row for row in rows if row.split(".")[0] == checkpoint), reverse=True)]
     lines = [
@@ -48,8 +48,7 @@ def speed(results: Path) -> str:
     if not run:
         return f"Speed: {NOT_RUN}."
     rates = run["posts_per_second"]
-    titles = {name: name.replace("DiscRE", "`fast`").replace("accurate", "`accurate`") for name in rates}
-    lines = ([titles[name], f"{rate:,.1f}", f"{rate / rates['bert-base']:.2f}"] for name, rate in rates.items())
+    lines = ([name, f"{rate:,.1f}", f"{rate / rates['bert-base']:.2f}"] for name, rate in rates.items())
     method = f"{run['posts']:,} tweets a round. Threads: {run['threads']}. {run['hardware']}."
     return f"{markdown(['', 'Posts a second', 'Times bert-base'], lines)}\n\n{method}"
 

@@ -15,20 +15,19 @@ from typing import Any
 
 from transformers import AutoConfig
 
-from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
+from modeling_discre import DiscREProcessor, load_parser
 from modeling_discre.data import load_dataset
-from modeling_discre.loading import BUNDLED, checkpoint_path
+from modeling_discre.loading import checkpoint_path
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.shared.commands import run_command
+from training.shared.models import MODELS, PARSER_TABLES, Model, bundled_like, uses_bfloat16
 from training.shared.tasks import LABELLED_TEXTS, Task, relation_task, text_task, tweet_task
 
 from . import features, parsers, probes
-from .layout import ENCODERS, FINETUNED_ROWS, NAMES, TABLES
+from .layout import ENCODERS, FINETUNED_ROWS, NAMES, TABLES, table_rows
 from .results import RESULTS, Row, store_row
 
-CHECKPOINTS = {"paper": "runs/discre_paper", "default": DEFAULT_CHECKPOINT}
-CHECKPOINTS |= {name: str(BUNDLED[name]) for name in ("accurate", "satoke")}
-_BUNDLED_KINDS = {"discre": "default", "discre_linker": "accurate", "satoke": "satoke"}  # by model type
+CHECKPOINTS = {name: checkpoint_path(m.checkpoint) if m.ships else m.checkpoint for name, m in MODELS.items()}
 _FILLED_BY_TRAINING = set(FINETUNED_ROWS.values())
 PROBES: dict[str, Callable[..., Row]] = {
     "gdtb_probes": probes.relation_probe,
@@ -118,21 +117,20 @@ class Runner:
         origin = {"encoder": Path(self.encoders[name]).name} if name in self.encoders else {}
         if name in self.checkpoints:
             origin = {"fingerprint": checkpoint_fingerprint(checkpoint_path(self.checkpoints[name]))}
-            origin |= {"dtype": self.dtype} if self._kind(name) == "accurate" else {}
+            origin |= {"dtype": "bfloat16"} if uses_bfloat16(self.parser(name, "").parser) else {}
         if table not in PROBES:
             return origin | self._parsed(table, name, variant)
         return origin | PROBES[table](self.task(table), self._blocks(table, name, variant), self.options.dev)
 
-    def _kind(self, name: str) -> str:
-        """The bundled model whose tables a checkpoint joins."""
-        if name in CHECKPOINTS:
-            return name
-        return _BUNDLED_KINDS.get(AutoConfig.from_pretrained(checkpoint_path(self.checkpoints[name])).model_type, "")
+    def _model(self, name: str) -> Model:
+        """A checkpoint under a new name joins the tables of the bundled model with its kind of network."""
+        if name in MODELS:
+            return MODELS[name]
+        kind = AutoConfig.from_pretrained(checkpoint_path(self.checkpoints[name]), trust_remote_code=False).model_type
+        return bundled_like(kind) or Model(self.checkpoints[name], name, kind, PARSER_TABLES)
 
     def _rows(self, table: str) -> list[str]:
-        layout, kinds = TABLES[table], {name: self._kind(name) for name in self.checkpoints}
-        rows = layout.rows(tuple(name for name, kind in kinds.items() if kind in ("paper", "default")))
-        rows += [name for name, kind in kinds.items() if kind in layout.models]
+        rows = table_rows(table, {name: self._model(name) for name in self.checkpoints})
         rows += self.encoders if table in PROBES else []
         return [row for row in dict.fromkeys(rows) if row not in _FILLED_BY_TRAINING]
 
@@ -153,7 +151,8 @@ class Runner:
             raise ValueError(f"There is no such row to run. The rows are {rows}; PDTB's need --pdtb FOLDER.")
         for name in {row.partition(".")[0] for _, row in plan} & set(self.checkpoints):
             try:
-                checkpoint_path(Path(self.checkpoints[name]) if name == "paper" else self.checkpoints[name])
+                if self.checkpoints[name].startswith("runs/"):  # it would be taken for a Hub id
+                    checkpoint_path(Path(self.checkpoints[name]))
                 self.parser(name, "")
             except OSError as error:
                 raise OSError(f"{error}\nGive --checkpoint {name}=FOLDER, or choose other --rows.") from None
@@ -176,7 +175,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--encoder", **named, metavar="NAME=ID", help="one more frozen Hub encoder")
     parser.add_argument("--pdtb", metavar="FOLDER", help="your copy of PDTB, for the table pdtb_probes")
     parser.add_argument("--device")
-    parser.add_argument("--dtype", choices=("float32", "bfloat16"), default="float32", help="of accurate's encoder")
+    parser.add_argument("--dtype", choices=("float32", "bfloat16"), default="float32", help="of a Hub encoder")
     parser.add_argument("--dev", action="store_true", help="score dev rows instead, and only print the scores")
     parser.add_argument("--results", type=Path, default=RESULTS, metavar="FOLDER")
     options = parser.parse_args(argv)

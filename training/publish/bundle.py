@@ -1,23 +1,27 @@
-"""Copies a trained DiscRE or SATokE checkpoint into the package, as its `fast` or its `satoke` model.
+"""Copies a trained checkpoint into the package, as one of its bundled models.
 
-python -m training.publish.bundle runs/discre_default
+python -m training.publish.bundle runs/discre_default [--as NAME]
 """
 
 import argparse
 import json
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from modeling_discre.loading import BUNDLED, load_parser
-from modeling_discre.train.facts import FACTS_FILE
+from modeling_discre.train.facts import FACTS_FILE, read_facts, write_facts
 from training.shared.commands import run_command
+from training.shared.models import MODELS, bundled_like
+from training.shared.recipe import without_paths
 
-SIZE_LIMIT = 30_000_000
-SATOKE_SIZE_LIMIT = 15_000_000
+SIZE_LIMIT = MODELS["default"].size_limit
+_MODEL_FILES = (".json", ".safetensors")
+_CODE_REFERENCES = {"config.json": ("auto_map", "custom_pipelines"), "processor_config.json": ("auto_map",)}
 
 
 def _halved(model: Any) -> dict[str, torch.Tensor]:
@@ -26,43 +30,64 @@ def _halved(model: Any) -> dict[str, torch.Tensor]:
     return {name: w.half() if whole or "word_vectors" in name else w for name, w in model.state_dict().items()}
 
 
-def bundle(checkpoint: Path, destination: Path | None = None) -> int:
-    """Stores a model in half precision, without its code, which the package has. Returns the size in bytes."""
-    parser = load_parser(checkpoint)
-    model, kind = parser.model, parser.model.config.model_type
-    if kind not in ("discre", "satoke"):
-        raise ValueError(f"{checkpoint} is a {kind} model. Give a DiscRE or SATokE checkpoint.")
-    name, limit = ("fast", SIZE_LIMIT) if kind == "discre" else ("satoke", SATOKE_SIZE_LIMIT)
-    destination = destination or BUNDLED[name]
-    with tempfile.TemporaryDirectory() as scratch:
+def _stage(checkpoint: Path, parser: Any, stage: Path) -> None:
+    if parser.model.config.model_type in ("discre", "satoke"):
         # The config still says float32, so the weights load as that: a float16 LSTM is several times slower.
-        model.save_pretrained(scratch, state_dict=_halved(model))
-        parser.processor.save_pretrained(scratch)
-        for name, keys in {
-            "config.json": ("auto_map", "custom_pipelines"),
-            "processor_config.json": ("auto_map",),
-        }.items():
-            settings = json.loads(Path(scratch, name).read_text(encoding="utf-8"))
-            kept = {key: value for key, value in settings.items() if key not in keys}
-            Path(scratch, name).write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
-        for file in Path(scratch).glob("tokenizer.json"):  # its indentation alone takes half a megabyte
-            parser.processor.tokenizer.backend_tokenizer.save(str(file), pretty=False)
-        files = [file for file in Path(scratch).iterdir() if file.suffix != ".py"] + list(checkpoint.glob(FACTS_FILE))
+        parser.model.save_pretrained(stage, state_dict=_halved(parser.model))
+        parser.processor.save_pretrained(stage)
+        if (stage / "tokenizer.json").is_file():  # its indentation alone takes half a megabyte
+            parser.processor.tokenizer.backend_tokenizer.save(str(stage / "tokenizer.json"), pretty=False)
+    else:  # its trainer saved it small, and saving an adapter again would merge it with its encoder
+        for file in checkpoint.iterdir():
+            if file.suffix in _MODEL_FILES:
+                shutil.copyfile(file, stage / file.name)
+    for name, keys in _CODE_REFERENCES.items():
+        settings = json.loads((stage / name).read_text(encoding="utf-8"))
+        kept = {key: value for key, value in settings.items() if key not in keys}
+        (stage / name).write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
+    if (checkpoint / FACTS_FILE).is_file():
+        write_facts(stage, **without_paths(read_facts(checkpoint)))
+
+
+def bundle(checkpoint: Path, destination: Path | None = None, name: str | None = None) -> int:
+    """Stores a model in half precision, without its code, which the package has. Returns the size in bytes.
+
+    `name` is the bundled model that it becomes: by default, the first with the same kind of network.
+    """
+    parser = load_parser(checkpoint)
+    kind = parser.model.config.model_type
+    model = next((m for m in MODELS.values() if m.checkpoint == name), None) if name else bundled_like(kind)
+    if not model or model.model_type != kind:
+        raise ValueError(
+            f"{checkpoint} is a {kind} model, and training/shared/models.py lists no such bundled model"
+            f"{f' called {name}' if name else ''}. Give another checkpoint, or add an entry there."
+        )
+    folder = destination or BUNDLED[model.checkpoint]
+    with tempfile.TemporaryDirectory() as stage:
+        _stage(checkpoint, parser, Path(stage))
+        files = [file for file in Path(stage).iterdir() if file.suffix != ".py"]
         size = sum(file.stat().st_size for file in files)
-        if size > limit:
-            raise ValueError(f"{checkpoint} takes {size:,} bytes, and the limit is {limit:,}. Train a smaller model.")
-        destination.mkdir(parents=True, exist_ok=True)
+        if size > model.size_limit:
+            raise ValueError(
+                f"{checkpoint} takes {size:,} bytes, and the limit is {model.size_limit:,}. Train a smaller model."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in () if destination else list(folder.iterdir()):
+            if file.suffix in _MODEL_FILES:  # the last model may have had files that this one lacks
+                file.unlink()
         for file in files:
-            shutil.copyfile(file, destination / file.name)
+            shutil.copyfile(file, folder / file.name)
     return size
 
 
-def main() -> None:
+def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("--as", dest="name", choices=BUNDLED, help="by default, the first model of the same kind")
     parser.add_argument("-o", "--output", type=Path, help="by default, that model's folder in the package")
-    arguments = parser.parse_args()
-    print(f"Bundled {arguments.checkpoint}: {bundle(arguments.checkpoint, arguments.output) / 1e6:.1f} MB")
+    arguments = parser.parse_args(argv)
+    size = bundle(arguments.checkpoint, arguments.output, arguments.name)
+    print(f"Bundled {arguments.checkpoint}: {size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

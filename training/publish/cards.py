@@ -6,18 +6,14 @@ from training.experiments import rendering, satoke_rendering
 from training.experiments.layout import TABLES, row_title
 from training.experiments.results import RESULTS, read_rows
 from training.shared.cards import Facts, card_text, facts_of
-
-_CARD_TABLES = [
-    *("gdtb", "gentle", "gdtb_documents", "gdtb_implicit", "discogem", "tweets"),
-    *("causal_explanations", "counterfactuals", "dissonance"),
-]
+from training.shared.models import PARSER_TABLES
 
 
 def _rows_of(facts: Facts, results: Path) -> dict[str, str]:
     """For each table that has scored these very weights, their row in it."""
     return {
         table: name
-        for table in _CARD_TABLES
+        for table in PARSER_TABLES
         for name, row in read_rows(table, results).items()
         if "." not in name and row.get("fingerprint", "") == facts.get("fingerprint")
     }
@@ -30,7 +26,7 @@ def _comparisons(facts: Facts, results: Path) -> dict[str, str]:
         table = satoke_rendering.block("table 3", results)
         return {"Implicit relations of GDTB, level 1: this recipe beside its baselines (%)": table} if table else {}
     data = facts.get("recipe", {}).get("data")
-    tables = list(rows) or [data] * (data in _CARD_TABLES)
+    tables = list(rows) or [data] * (data in PARSER_TABLES)
     return {
         TABLES[table].title + (f': this model is "{row_title(rows[table])}"' if rows else ""): rendering.table(
             table, results, checkpoint=rows.get(table, "")

@@ -10,11 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from modeling_discre.loading import BUNDLED
+from modeling_discre.train.card import CARD
 from training.benchmarks import languages
 from training.experiments import claims, headline, rendering, satoke_rendering
 from training.experiments.layout import FINETUNED_ROWS, NAMES, TABLES
 from training.experiments.results import RESULTS, ROOT, read_rows, store_row
-from training.shared.cards import CARD, facts_of
+from training.shared.cards import facts_of
 from training.shared.commands import run_command
 
 from .cards import render_card

@@ -10,7 +10,9 @@ import yaml
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from modeling_discre.data.sources import SOURCES, WITHDRAWN
+from modeling_discre.loading import BUNDLED
 from modeling_discre.runs.job import checkpoint_fingerprint
+from modeling_discre.train.card import MARK
 from modeling_discre.train.facts import read_facts
 from modeling_discre.train.provenance import licence
 
@@ -19,11 +21,9 @@ from .measures import Measures, measure
 from .provenance import sources_of
 from .recipe import without_paths
 
-CARD = "README.md"
 TEMPLATE = Path(__file__).parents[2] / "model_cards" / "template.md"
-_MARK = "<!-- Generated from training_facts.json. Delete this line to keep your own changes. -->"
 _PRETRAINED_PARTS = ("model", "encoder", "word_vectors", "teacher_encoder")
-_BUNDLED_NAMES = {"default": "DiscRE", "accurate": "DiscRE, accurate", "satoke": "SATokE"}
+_BUNDLED_NAMES = {name: f"DiscRE, {name}" for name in BUNDLED} | {"default": "DiscRE", "satoke": "SATokE"}
 _SPLITS = {"validation": "Dev", "test": "Test", "gentle": "GENTLE", "discogem": "DiscoGeM"}
 
 Facts = dict[str, Any]
@@ -32,7 +32,7 @@ Score = tuple[str, str, str, str, float]  # a dataset's name and title, the spli
 
 def is_generated(card: Path) -> bool:
     """Whether a card may be written there without losing someone's words."""
-    return not card.is_file() or _MARK in card.read_text(encoding="utf-8")
+    return not card.is_file() or MARK in card.read_text(encoding="utf-8")
 
 
 def facts_of(folder: Path) -> Facts:
@@ -93,7 +93,7 @@ def _pretrained_parts(facts: Facts) -> dict[str, str]:
 def card_text(
     facts: Facts, location: str, comparisons: Mapping[str, str] | None = None, scores: Sequence[Score] = ()
 ) -> str:
-    """`location` is the Hub id or folder that the usage example loads, or `default`, `accurate` or `satoke`.
+    """`location` is the Hub id or folder that the usage example loads, or a bundled model's name.
 
     `comparisons` are tables beside baselines, by their titles, and `scores` are this model's own figures in them.
     """
@@ -106,7 +106,7 @@ def card_text(
     base = parts.get("model") or parts.get("encoder") or facts.get("adapter_of") or ""
     name = _BUNDLED_NAMES.get(location) or Path(location).name
     data = ModelCardData(
-        language="en",
+        language=facts.get("languages", "en"),
         license=terms.name,
         library_name="transformers",
         base_model=base if re.fullmatch(r"\w[\w.-]*/[\w.-]+", base) else None,
@@ -118,7 +118,7 @@ def card_text(
     card = ModelCard.from_template(
         data,
         template_path=str(TEMPLATE),
-        mark=_MARK,
+        mark=MARK,
         name=name,
         facts=facts,
         location=location,

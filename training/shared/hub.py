@@ -17,10 +17,11 @@ from transformers.utils import PROCESSOR_NAME, SAFE_WEIGHTS_NAME
 
 import modeling_discre
 from modeling_discre.registration import RelationModel
+from modeling_discre.train.card import CARD
 from modeling_discre.train.facts import FACTS_FILE, read_facts, write_facts
 from modeling_discre.train.provenance import refusal
 
-from .cards import CARD, card_text, facts_of, is_generated
+from .cards import card_text, facts_of, is_generated
 from .provenance import sources_of
 from .recipe import without_paths
 
