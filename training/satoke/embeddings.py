@@ -92,7 +92,8 @@ def build_embeddings(parses: Sequence[Parse], training_count: int, recipe: SATok
         return Embeddings(model, processor, Features(embed_as_new(model, sentences, recipe), lengths))
 
     fitted = len(parses) if recipe.transductive else training_count
-    words, word_vectors = _vocabulary(parses, recipe)
+    # A user's text doesn't add its words to a shipped vocabulary, so the test split mustn't either.
+    words, word_vectors = _vocabulary(parses[:training_count] if recipe.for_shipping else parses, recipe)
     labels = choose_labels(parses[:fitted], recipe)
     processor = SATokEProcessor(word_tokenizer(words), labels, recipe.spacy_model)
     config = SATokEConfig(

@@ -39,7 +39,9 @@ class SATokERecipe:
     dimension: int | None = HfArg(default=None, help="Reduce the word vectors to this by PCA.")
     word_vector_norm: float | None = HfArg(default=None, help="Scale the word vectors to this mean length.")
     extra_words: int = HfArg(default=50_000, help="How many of the vectors' first words to keep for new text.")
-    for_shipping: bool = HfArg(default=False, help="Leave out offensive words, and round vectors to half precision.")
+    for_shipping: bool = HfArg(
+        default=False, help="Add no dev, test or offensive words to the vocabulary, and round it to half precision."
+    )
     encoder: str = HfArg(default="bert-base-uncased", help="The frozen Hub encoder, if input_vectors is encoder.")
 
     min_label_count: int = HfArg(default=1000, help="A dependency label gives edges if it occurs more often than this.")
