@@ -4,7 +4,7 @@ import shutil
 import pytest
 from huggingface_hub import ModelCard
 
-from modeling_discre import DEFAULT_CHECKPOINT
+from modeling_discre.loading import BUNDLED
 from modeling_discre.runs.job import checkpoint_fingerprint
 from modeling_discre.train.facts import read_facts, write_facts
 from training.experiments import claims, headline, ingredients, rendering
@@ -14,6 +14,7 @@ from training.publish import report
 from training.publish.cards import render_card
 from training.shared.cards import facts_of
 from training.shared.measures import measure
+from training.shared.models import MODELS
 
 
 def store(folder, table, row, **values):
@@ -37,16 +38,26 @@ def test_a_changed_result_is_noticed(tmp_path):
     assert {"results.md", "bert_gdtb.md"} <= changed
 
 
-def test_the_default_rows_are_the_bundled_checkpoints():
-    fingerprint = checkpoint_fingerprint(DEFAULT_CHECKPOINT)
-    stale = [
-        (table, name)
+@pytest.mark.parametrize("row", [row for row, model in MODELS.items() if model.ships])
+def test_a_bundled_models_rows_come_from_the_weights_that_ship(row):
+    fingerprints = {
+        (table, name): found["fingerprint"]
         for table in (*TABLES, "attention", "neighbours", "ingredients")
-        for name, row in read_rows(table).items()
-        if name.split(".")[0] == "default" and row["fingerprint"] != fingerprint
-    ]
-    assert read_results("speed")["fingerprint"] == fingerprint, "run: python -m training.benchmarks.speed"
-    assert not stale, "run the tables with --rows 'default*', then the figures and the report"
+        for name, found in read_rows(table).items()
+        if name.split(".")[0] == row
+    }
+    shipped, cure = checkpoint_fingerprint(MODELS[row].checkpoint), f"run the tables with --rows '{row}*'"
+    assert set(MODELS[row].tables) - {table for table, _ in fingerprints} <= {"pdtb_probes"}, cure
+    assert [key for key, found in fingerprints.items() if found != shipped] == [], f"{cure}, then the figures"
+
+
+def test_the_speeds_come_from_the_weights_that_ship():
+    shipped = {m.title: checkpoint_fingerprint(m.checkpoint) for m in MODELS.values() if m.ships and m.featured}
+    assert shipped.items() <= read_results("speed")["fingerprints"].items(), "run: python -m training.benchmarks.speed"
+
+
+def test_every_bundled_model_is_listed():
+    assert {name for name, folder in BUNDLED.items() if folder.is_dir()} <= {m.checkpoint for m in MODELS.values()}
 
 
 def test_every_table_is_shown_and_every_picture_exists():
@@ -57,11 +68,12 @@ def test_every_table_is_shown_and_every_picture_exists():
 
 
 def test_the_headline_shows_the_best_peer_of_each_kind_and_leaves_out_what_was_not_run(tmp_path):
-    assert line(headline.headline(tmp_path), "Posts") == "| Posts a second |  |  |  |  |"
+    assert line(headline.headline(tmp_path), "Posts") == "| Posts a second |  |  |"
     rows = {"default": 0.76, "paper": 0.9, "lookup": 0.7, "ngrams": 0.72, "bert_finetuned": 0.78}
     for row, value in {**rows, "roberta_finetuned": 0.81}.items():
         store(tmp_path, "gdtb", row, level1=value)
-    speed = {"format_version": 1, "threads": 2, "posts_per_second": {"DiscRE": 1590, "bert-base": 10, "accurate": 6}}
+    speed = {"format_version": 1, "threads": 2, "posts_per_second": {"`fast`": 1590, "bert-base": 10, "`accurate`": 6}}
+    store(tmp_path, "tweets", "accurate", macro_f1=0.8)
     (tmp_path / "speed.json").write_text(json.dumps(speed))
     text = headline.headline(tmp_path)
     assert line(text, "GDTB").endswith("| .760 |  | .810 (roberta-base, fine-tuned) | .720 (N-grams) |")
@@ -100,7 +112,7 @@ def test_finished_runs_fill_the_fine_tuned_row(tuned_encoder, tmp_path):
 
 
 def test_an_ingredients_run_lacks_the_later_ones_and_the_last_is_the_bundled_model(tmp_path, mirror):
-    assert ingredients.flags_of("pool") == ["--use_overlap", "false", "--transfer_share", "0"]
+    assert ingredients.flags_of("pool") == ["--use_overlap", "false"]
     ingredients.main(["default", "--results", str(tmp_path)])
     found, stored = (read_rows("ingredients", folder)["default"]["measures"] for folder in (tmp_path, RESULTS))
     for name in ("level1", "level2", "tweets"):
