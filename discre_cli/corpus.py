@@ -19,7 +19,6 @@ from .options import (
     with_options,
 )
 
-
 _GROUPS = model_options, selection_options, input_options, cluster_options
 _ORDER = (
     "text_column id_column keep group_by model device format encoding delimiter no_header sheet on_error max_chars "
