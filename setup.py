@@ -10,6 +10,7 @@ EXTRAS = {
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
     *("better-profanity", "vaderSentiment"),  # word lists, for training and for a baseline
+    "statsmodels",  # the tests check the intervals against it
     "peft",  # trains the adapter of the accurate model
     *("build", "hypothesis", "import-linter", "mypy", "pytest", "ruff", "setuptools>=77", "types-PyYAML"),
 ]
@@ -36,16 +37,20 @@ setup(
         "evaluate>=0.4.6",  # the first that works with huggingface_hub 1 and later
         "filelock",
         "ijson>=3.5",  # reads from an iterator
+        "jinja2",
         "numpy",
         "openpyxl",
+        "pandas",
         "pooch",
         "py3langid>=0.4",  # the model that the threshold was measured with. Pure Python, so it needs no compiler
         "pyarrow",
+        "python-dateutil",
         "pyyaml",
         "regex",
         "rich",
         "safetensors",
         "scikit-learn>=1.6",  # estimator tags
+        "scipy>=1.12",  # the inverse of the beta distribution's upper tail
         "torch>=2.10",  # embedding bags on Apple GPUs
         "tqdm",
         "transformers>=5.27,<6",  # processors and pipelines are subclassed, and both changed in 5

@@ -51,8 +51,8 @@ def _relation(record: Record, relation: Record, code: str, condition: str) -> st
     wholes = (f"<span><i>{title}</i> {escape(text)}</span>" for title, text in whole_arguments(record, relation))
     return (
         f'<li class="{code}" style="--lit:{condition} 1">{numbers}<span class="class">{escape(name)}</span>'
-        f'<span class="sense">{escape(" › ".join(finer))}</span>{cue}'
-        f'<span class="score" title="The model\'s probability">{relation["score"]:.2f}</span>'
+        f'<span class="sense">{escape(" › ".join(finer))}</span><span class="cue">{cue}'
+        f'<span class="score" title="The model\'s probability">{relation["score"]:.2f}</span></span>'
         f'<span class="wholes">{"".join(wholes)}</span></li>'
     )
 

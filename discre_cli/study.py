@@ -1,0 +1,188 @@
+"""`discre compare`, `discre causes` and `discre sample`."""
+
+import shlex
+import sys
+from typing import Annotated, Any, Literal
+
+from rich.console import Console
+from rich.text import Text
+
+from .checks import checked_output, checked_source
+from .console import _pipe, print_note, show_progress
+from .options import (
+    Inputs,
+    Keep,
+    Quiet,
+    Texts,
+    cluster_options,
+    input_options,
+    model_options,
+    option,
+    selection_options,
+    with_options,
+)
+
+GROUPS = "Groups"
+_TABLES = (".csv", ".parquet", ".jsonl")
+
+
+def group_options(
+    by: Annotated[
+        str | None, option(help="The column that holds each post's group or date.", panel=GROUPS, metavar="COLUMN")
+    ] = None,
+    groups: Annotated[
+        list[str] | None, option(help="Only these values of it, such as joy,anger.", panel=GROUPS, metavar="A,B")
+    ] = None,
+    every: Annotated[
+        Literal["day", "week", "month"] | None,
+        option(help="Read the column as dates, for a trend.", panel=GROUPS, metavar="day|week|month"),
+    ] = None,
+    date_format: Annotated[
+        str | None, option(help="Where the dates are unclear, such as %d/%m/%Y.", panel=GROUPS, metavar="FORMAT")
+    ] = None,
+) -> None:
+    """How the posts fall into groups."""
+
+
+def _finish(notes: list[str], lines: list[str], quiet: bool) -> None:
+    from modeling_discre.view.spans import visible
+
+    for note in notes:
+        print_note(note)
+    for line in () if quiet else lines:
+        print(visible(line), file=sys.stderr)
+
+
+def _terminal() -> Console:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    return Console()
+
+
+def _print_rows(rows: list[dict[str, Any]]) -> None:
+    from modeling_discre.formats.outputs.encoding import encode_records
+
+    _pipe(encode_records(rows))
+
+
+@with_options(group_options, model_options, selection_options, input_options, cluster_options)
+def compare(
+    inputs: Inputs = None,
+    output: Annotated[
+        list[str] | None,
+        option(
+            "--output",
+            "-o",
+            help="A report (.html), a table (.csv, .parquet, .jsonl) or a figure (.svg, .png). Can be repeated.",
+            metavar="OUT",
+        ),
+    ] = None,
+    reference: Annotated[
+        str | None,
+        option(
+            help="Compare each group with this one. Default: all pairs of up to 5 groups, else the largest.",
+            panel=GROUPS,
+            metavar="GROUP",
+        ),
+    ] = None,
+    cluster: Annotated[
+        str | None,
+        option(
+            help="Posts that share this column, such as author, aren't independent.", panel=GROUPS, metavar="COLUMN"
+        ),
+    ] = None,
+    checked: Annotated[
+        str | None, option(help="A filled sheet of `discre sample`, to correct the model's errors.", metavar="SHEET")
+    ] = None,
+    measure: Annotated[
+        Literal["share", "rate"],
+        option(help="What a figure or a terminal shows: share of posts, or rate per 100 words.", metavar="share|rate"),
+    ] = "share",
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """Compare how often groups of posts use each relation, with intervals and tests.
+
+    INPUT is posts, or an output of `discre parse`. Without -o, a terminal gets tables and a pipe gets JSON Lines.
+    """
+    source = checked_source(inputs)
+    outputs = [path for name in output or () if (path := checked_output(name, (".html", *_TABLES, ".svg", ".png")))]
+    if checked is not None:
+        checked_source([checked])
+    with show_progress(quiet) as progress:
+        from modeling_discre import study
+        from modeling_discre.view.comparison_text import render_comparison
+        from modeling_discre.view.findings import full_measure
+
+        options |= {"reference": reference, "cluster": cluster, "checked": checked, "measure": measure}
+        found = study.compare(source, outputs, progress=progress, **options)
+    if not outputs and sys.stdout.isatty():
+        _terminal().print(render_comparison(found, full_measure(measure)))
+    elif not outputs:
+        _print_rows(found.table.astype(object).where(found.table.notna(), None).to_dict("records"))
+    size = f"{found.groups['posts'].sum():,} posts in {len(found.names):,} {found.every or 'group'}(s)."
+    _finish(found.notes, [size, *(f"Wrote {path}" for path in outputs)], quiet)
+
+
+def _draw_causes(rows: list[dict[str, Any]]) -> None:
+    from modeling_discre.view.spans import visible
+
+    console = _terminal()
+    for row in rows:
+        cue = f'"{row["connective"]}"' if row["connective"] else "implicit"
+        parts = [(f"#{row['id']}  ", "dim"), (row["cause"], "cyan"), (" → ", ""), (row["effect"], "yellow")]
+        parts.append((f"  {row['kind']}, {cue}, {row['score']:.2f}", "dim"))
+        console.print(Text.assemble(*((visible(text), style) for text, style in parts)), soft_wrap=True)
+
+
+@with_options(model_options, selection_options, input_options, cluster_options)
+def causes(
+    inputs: Inputs = None,
+    text: Texts = None,
+    output: Annotated[
+        str | None, option("--output", "-o", help="A .csv, .parquet or .jsonl file.", metavar="OUT")
+    ] = None,
+    keep: Keep = None,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """List what the texts say causes what: a row for each cause or condition, with its effect.
+
+    INPUT is posts, or an output of `discre parse`. Without -o, a terminal gets a list and a pipe gets JSON Lines.
+    """
+    source, output = checked_source(inputs, text), checked_output(output, _TABLES)
+    with show_progress(quiet, bar=output is not None) as progress:
+        from modeling_discre.study import write_causes
+
+        sink = output or (_draw_causes if sys.stdout.isatty() else _print_rows)
+        summary = write_causes(source, sink, keep=keep or (), progress=progress, **options)
+    kinds = ", ".join(f"{kind} {count:,}" for kind, count in summary.kinds.most_common())
+    size = f"{summary.kinds.total():,} row(s) from {summary.posts:,} text(s){': ' * bool(kinds)}{kinds}."
+    _finish(summary.notes, [size] + [f"Wrote {output}"] * bool(output), quiet)
+
+
+@with_options(group_options, model_options, selection_options, input_options, cluster_options)
+def sample(
+    output: Annotated[str, option("--output", "-o", help="The sheet: a .xlsx or .csv file.", metavar="SHEET")],
+    inputs: Inputs = None,
+    size: Annotated[int, option("--size", "-n", help="The number of posts, over all groups.", metavar="N")] = 200,
+    seed: Annotated[int, option(help="The same seed draws the same posts.", metavar="N")] = 0,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """Draw posts by group and class into a sheet, to check the model on your own data.
+
+    Fill in its `label` column, then give it to `discre compare --checked` or to `discre train`.
+    """
+    source = checked_source(inputs)
+    if checked_output(output, (".xlsx", ".csv")) is None:
+        raise ValueError("`sample` writes to a file: end the name after -o in .xlsx or .csv.")
+    with show_progress(quiet) as progress:
+        from modeling_discre import study
+
+        sheet = study.sample(source, output, size=size, seed=seed, progress=progress, **options)
+    lines = [
+        f"Wrote {len(sheet):,} posts to {output}",
+        f"In each row's `label`, write all that apply of {sheet['choices'][0]}, with semicolons between them, or none.",
+        f"Then run `discre compare` on the same input and groups, with --checked {shlex.quote(output)}",
+    ]
+    _finish(sheet.attrs["notes"], lines, quiet)

@@ -1,0 +1,155 @@
+"""`compare`: from posts in groups to shares, rates and their differences."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ..runs import Options
+from ..view import figures
+from ..view.comparison_page import comparison_page, comparison_section
+from ..view.comparison_text import render_comparison
+from ..view.findings import SHARE, Findings, full_measure
+from .checking import Check
+from .estimates import Column, Estimates, disagreement_notes, plan_contrasts, result_table
+from .grouping import Grouping, cell_text
+from .methods import methods_paragraph
+from .outcomes import all_outcomes, full_name
+from .posts import Parsed
+from .reading import input_files, open_parsed
+from .saving import TABLE_ENDINGS, checked_path, replacing, write_tables
+from .sheets import read_sheet
+from .tally import Tally
+
+COMPARISON_VERSION = 1
+ENDINGS = (".html", *TABLE_ENDINGS, *figures.ENDINGS)
+Output = str | os.PathLike
+
+
+class Comparison(Findings):
+    """What `compare` found. A notebook shows it as the report, and `rich.print` draws it in a terminal."""
+
+    def figure(self, measure: str = SHARE) -> Any:
+        """A Matplotlib figure of each group's `share` of posts, or its `rate` per 100 words."""
+        return figures.draw(self, full_measure(measure))
+
+    def save(self, output: Output, measure: str = SHARE) -> None:
+        """Writes the report (.html), the table (.csv, .parquet, .jsonl) or the figure of a measure (.svg, .png)."""
+        path = _checked_output(output)
+        facts = {"format_version": COMPARISON_VERSION, "command": "compare", "fingerprint": self.fingerprint}
+        if path.suffix.lower() in TABLE_ENDINGS:
+            table = pa.Table.from_pandas(self.table, preserve_index=False).replace_schema_metadata()
+            return write_tables([table], path, facts | {"by": self.by, "methods": self.methods, "notes": self.notes})
+        with replacing(path) as unfinished:
+            if path.suffix.lower() == ".html":
+                unfinished.write_text(comparison_page(self, facts, full_measure(measure)), encoding="utf-8")
+            else:
+                figures.save(self.figure(measure), unfinished, self.methods)
+
+    def _repr_html_(self) -> str:
+        return comparison_section(self)
+
+    def __rich__(self) -> Any:
+        return render_comparison(self)
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {self.groups['posts'].sum():,} posts in {len(self.names):,} group(s)>"
+
+
+def _checked_output(output: Output, inputs: Sequence[str] = ()) -> Path:
+    path = checked_path(output, ENDINGS, inputs)
+    if path.suffix.lower() in figures.ENDINGS:
+        figures.require_matplotlib()
+    return path
+
+
+def _columns(parsed: Parsed, labels_texts: bool) -> list[Column]:
+    """Each outcome with and without implicit relations, unless there is only one way to count."""
+    names = {
+        full_name(name, parsed.senses): name for name in all_outcomes(parsed.selection, parsed.classes, parsed.senses)
+    }
+    ways = [False] if labels_texts else [True] if parsed.selection.explicit_only else [False, True]
+    return [Column(name, title, explicit_only) for title, name in names.items() for explicit_only in ways]
+
+
+def _notes(parsed: Parsed, grouping: Grouping, tally: Tally, cluster: str | None) -> list[str]:
+    notes = [*parsed.notes, *grouping.notes()]
+    if empty := grouping.empty.total():
+        notes.append(f"{empty:,} post(s) have no text, and count as posts without a relation")
+    if tally.without_cluster:
+        notes.append(f"{tally.without_cluster:,} post(s) have an empty {cluster!r}, and each counts as independent")
+    if grouping.by and len(grouping.posts) == 1:
+        notes.append(
+            f"there is only one {grouping.periods.unit if grouping.periods else 'group'}, so nothing to compare"
+        )
+    return notes
+
+
+def compare(
+    source: Any,
+    output: Output | Sequence[Output] | None = None,
+    *,
+    by: str | None = None,
+    groups: str | Sequence[str] | None = None,
+    reference: str | None = None,
+    cluster: str | None = None,
+    every: str | None = None,
+    date_format: str | None = None,
+    checked: Any = None,
+    measure: str = SHARE,
+    **options: Any,
+) -> Comparison:
+    """Compares how often groups of posts use each class of relation, and saves the result to each `output`.
+
+    `source` is posts, as for `parse_corpus`, or what `parse` gave for them. The other arguments are the options of
+    `discre compare`, with underscores. `checked` is a filled sheet from `sample`, as a file or a pandas table.
+
+    >>> found = compare("posts.csv", "report.html", by="condition", cluster="author")
+    >>> found.differences.query("p_holm < 0.05")
+    """
+    grouping, measure = Grouping(by, every, date_format, groups), full_measure(measure)
+    if cluster is not None and (cluster.strip() in ("", "all") or (cluster == by and not every)):
+        raise ValueError("--cluster takes one column other than that of the groups, such as --cluster author.")
+    outputs = [output] if isinstance(output, str | os.PathLike) else output or ()
+    paths = [_checked_output(path, input_files(source) + input_files(checked)) for path in outputs]
+    check = None if checked is None else Check(read_sheet(checked))
+
+    with (
+        open_parsed(source, Options(**options, keep=[name for name in (by, cluster) if name])) as parsed,
+        closing(Tally(parsed.selection, bool(cluster))) as tally,
+    ):
+        if check and parsed.senses:
+            check.labels(parsed.senses)  # a slip in the sheet shows before the posts are parsed
+        for number, group, post in grouping.members(parsed.batches, bool(by) + bool(cluster)):
+            outcomes = tally.add(group, post)
+            if check:
+                check.see(number, group, outcomes, cell_text(post.cells[-1]) if cluster else "")
+        names, columns = grouping.names(), _columns(parsed, tally.labels_texts)
+        estimates = Estimates(tally, names, columns, plan_contrasts(grouping, names, reference))
+
+    table = result_table(
+        [*estimates.rows(grouping), *(check.rows(estimates, grouping, parsed.senses) if check else ())]
+    )
+    notes = [*_notes(parsed, grouping, tally, cluster), *estimates.notes(cluster), *(check.notes if check else ())]
+    both, labelled = table["relations"].nunique() > 1, len(check.sheet.rows) if check else 0
+    cells = [(group, name, title) for name, title in {c.name: c.title for c in columns}.items() for group in names]
+    phrases = [(title, group, *found) for group, name, title in cells for found in tally.phrases(group, name)]
+    comparison = Comparison(
+        table=table,
+        groups=estimates.group_table(grouping),
+        connectives=pd.DataFrame(phrases, columns=["outcome", "group", "connective", "posts"]),
+        examples={(title, group): tally.examples(group, name) for group, name, title in cells},
+        notes=[*notes, *disagreement_notes(table)],
+        methods=methods_paragraph(parsed, grouping, estimates.contrasts, both, cluster, labelled),
+        fingerprint=parsed.fingerprint,
+        title=parsed.title,
+        by=by,
+        every=every,
+    )
+    for path in paths:
+        comparison.save(path, measure)
+    return comparison

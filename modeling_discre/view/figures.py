@@ -1,0 +1,102 @@
+"""A comparison as a figure for a paper: a panel for each outcome, with each group's estimate and interval."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .findings import ALL, EXPLICIT, GROUP, MEASURE_TITLES, SERIES_TITLES, Findings, period_start, scaled, series
+from .spans import visible
+
+ENDINGS = (".svg", ".png")
+# The marks differ in shape too, for print without colour.
+_STYLES: dict[str, dict[str, Any]] = {
+    ALL: {"color": "#1f5fa8", "marker": "o"},
+    EXPLICIT: {"color": "#c2570c", "marker": "s", "markerfacecolor": "white"},
+    "corrected": {"color": "#1d2330", "marker": "D"},
+}
+_SETTINGS = {"font.size": 9, "text.parse_math": False, "text.usetex": False}  # a group's name may hold $
+_LONGEST_NAME = 32
+_MOST_PIXELS = 30_000  # on a side
+
+
+def require_matplotlib() -> None:
+    if not find_spec("matplotlib"):
+        raise ValueError("Figures need Matplotlib: pip install 'discre[plots]'. The .html report needs nothing more.")
+
+
+def _short(name: str) -> str:
+    name = " ".join(visible(name).split())
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def _groups_panel(axes: Any, lines: dict[str, np.ndarray]) -> None:
+    for index, (kind, (estimate, low, high)) in enumerate(lines.items()):
+        places = np.arange(len(estimate)) + (index - (len(lines) - 1) / 2) * 0.26
+        axes.hlines(places, low, high, color=_STYLES[kind]["color"], linewidth=1.4)
+        axes.plot(estimate, places, linestyle="", markersize=4, label=SERIES_TITLES[kind], **_STYLES[kind])
+    axes.set_xlim(left=0)
+    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
+    axes.grid(axis="x", color="#e3e5ea")
+    axes.tick_params(axis="y", length=0)
+
+
+def _periods_panel(axes: Any, lines: dict[str, np.ndarray], names: list[str]) -> None:
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+    days = list(map(period_start, names))
+    for kind, (estimate, low, high) in lines.items():
+        axes.fill_between(days, low, high, color=_STYLES[kind]["color"], alpha=0.15, linewidth=0)
+        size = 3 * (len(days) <= 40)
+        axes.plot(days, estimate, linewidth=1.2, markersize=size, label=SERIES_TITLES[kind], **_STYLES[kind])
+    axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=6))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    axes.set_ylim(bottom=0)
+    axes.grid(axis="y", color="#e3e5ea")
+
+
+def draw(findings: Findings, measure: str) -> Any:
+    require_matplotlib()
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    names, outcomes = findings.names, findings.outcomes
+    across = 2 if len(outcomes) == 4 else min(len(outcomes), 3)
+    down, height = -(-len(outcomes) // across), 2.2 if findings.every else 0.7 + 0.3 * len(names)
+    with rc_context(_SETTINGS):
+        figure = Figure((1.4 + 2.5 * max(across, 1.6), 0.7 + down * height), layout="constrained")
+        panels = figure.subplots(down, across, sharey=not findings.every, squeeze=False).ravel()
+        for axes, outcome in zip(panels, outcomes, strict=False):
+            values: dict[str, list] = {}
+            for row in findings.plotted(outcome, measure):
+                if row.result == GROUP:
+                    values.setdefault(series(row), []).append(scaled(row))
+            lines = {kind: np.array(rows, float).T for kind, rows in values.items()}
+            if findings.every:
+                _periods_panel(axes, lines, names)
+            else:
+                _groups_panel(axes, lines)
+                axes.set_yticks(range(len(names)), list(map(_short, names)))
+                axes.set_ylim(len(names) - 0.5, -0.5)
+            axes.set_title(_short(outcome), loc="left", fontsize=10, fontweight="bold")
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.set_axisbelow(True)
+        for axes in panels[len(outcomes) :]:
+            axes.remove()
+        label = figure.supylabel if findings.every else figure.supxlabel
+        label(f"{MEASURE_TITLES[measure]}, with 95% intervals", fontsize=9)
+        marks = {
+            text: mark for axes in figure.axes for mark, text in zip(*axes.get_legend_handles_labels(), strict=True)
+        }
+        figure.legend(marks.values(), marks, loc="outside upper center", ncols=3, frameon=False)
+    return figure
+
+
+def save(figure: Any, path: Path, description: str) -> None:
+    """An SVG keeps its words as text, and the same results give the same bytes."""
+    from matplotlib import rc_context
+
+    metadata = {"Description": visible(description), **({"Date": None} if path.suffix.lower() == ".svg" else {})}
+    with rc_context({**_SETTINGS, "svg.fonttype": "none", "svg.hashsalt": "discre"}):
+        figure.savefig(path, dpi=min(300, _MOST_PIXELS / figure.get_figheight()), metadata=metadata)
