@@ -91,12 +91,13 @@ def make_records(documents: Sequence[Document], prediction: RelationPrediction) 
         return records, [list(range(len(record["relations"]))) for record in records]
     counts = np.array([len(structure.links) for structure in structures])
     mask = np.arange(prediction.probabilities[0].shape[1]) < counts[:, None]
-    probabilities = [level.double().numpy()[mask] for level in prediction.probabilities]
+    probabilities = [level.float().numpy()[mask] for level in prediction.probabilities]
     related = np.ones(counts.sum()) if prediction.related is None else prediction.related.double().numpy()[mask]
     names = tuple(sorted({label.split(".")[0] for label in prediction.levels[0]}))
-    shares = probabilities[0] @ _children(names, tuple(prediction.levels[0])).T
+    shares = probabilities[0].astype(float) @ _children(names, tuple(prediction.levels[0])).T
     shares /= shares.sum(-1, keepdims=True)
-    rows = zip(_best_senses(prediction.levels, probabilities), shares.round(4).tolist(), related.tolist(), strict=True)
+    listed = map(np.ndarray.tolist, shares.round(4))  # a row at a time, since a text may have half a million
+    rows = zip(_best_senses(prediction.levels, probabilities), listed, map(float, related), strict=True)
 
     records, reported = [], []
     for document, structure in zip(documents, structures, strict=True):
