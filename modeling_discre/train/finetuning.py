@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoProcessor, set_seed
 
 from ..formats.corpora import read_examples
 from ..formats.corpora.schema import DATASET_RECORD
+from ..formats.places import check_local
 from ..loading import BUNDLED, checkpoint_path
 from ..models.labels import MULTI_LABEL, PAIR, TEXT
 from ..runs.job import checkpoint_fingerprint
@@ -111,6 +112,7 @@ def fine_tune(
     if not 0 < dev_share < 1:
         raise ValueError(f"--dev-share must lie between 0 and 1, such as 0.2, not {dev_share}.")
     use_cpu = _on_cpu(device)
+    check_local(output)
     folder.check_output(target, start)
     task = _read_task(paths, dev, columns, dev_share=dev_share, seed=chosen.seed, level=level)
     sources = sorted(sources_of(start).union(*(built_sources(path) or {"user"} for path in paths)))

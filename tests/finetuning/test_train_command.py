@@ -1,17 +1,22 @@
 import csv
 import itertools
 import json
+from pathlib import Path
 
 import pytest
 import torch
 from huggingface_hub import ModelCard
 from safetensors.torch import load_file
+from transformers import pipeline
 
 from discre_cli.main import main
 from modeling_discre import DiscREProcessor, fine_tune, load_parser
+from modeling_discre.loading import BUNDLED
 from modeling_discre.models.tagger import Tagger
 from modeling_discre.models.vocabulary import Vocabulary
 from modeling_discre.train import fitting
+from tests import sample_corpora
+from tests.linker.tiny import tiny_checkpoint
 from tests.tiny import EXTRAS, tiny_model
 
 CLAUSES = [f"{who} {did}" for who in ("we", "they", "you", "people") for did in ("left", "won", "sang", "slept")]
@@ -88,6 +93,33 @@ def test_a_filled_sheet_trains_a_model_of_several_labels(tmp_path, capsys):
     assert [len(record["labels"]) for record in records] == [0, 1, 2]
 
 
+@pytest.mark.parametrize("form", sample_corpora.WRITERS)
+def test_a_corpus_in_any_format_trains_a_model_of_its_senses(small, tmp_path, form):
+    sample_corpora.WRITERS[form](tmp_path / "corpus")
+    facts = fine_tune(tmp_path / "corpus", tmp_path / "model", small, level=1, epochs=0)
+    assert facts["labels"] == ["Comparison", "Contingency"] and facts["examples"] == {"train": 3, "validation": 1}
+    record = load_parser(tmp_path / "model")(sample_corpora.PAIRS[1])
+    assert list(record["relations"][0]["classes"]) == facts["labels"] and "label" not in record
+
+
+@pytest.mark.parametrize(("header", "rows"), [(["text"], TEXTS), (["text", "text_pair"], PAIRS)])
+def test_from_accurate(tmp_path, monkeypatch, capsys, header, rows):
+    monkeypatch.setitem(BUNDLED, "accurate", Path(tiny_checkpoint(tmp_path)))
+    data, folder = table(tmp_path / "data.csv", [*header, "label"], rows[:16]), tmp_path / "model"
+    scripted(monkeypatch, [0.1, 0.2])
+    out = discre(capsys, "train", data, "-o", folder, "--from", "accurate", "--epochs", 1, "--json").out
+    facts = json.loads(out)
+    assert (facts["base"]["name"], facts["best_epoch"], facts["recipe"]["learning_rate"]) == ("accurate", 1, 3e-5)
+    before, after = weights(BUNDLED["accurate"]), weights(folder)
+    moved = [name for name in before if not torch.equal(before[name], after[f"linker.{name}"])]
+    assert any(".layer.1." in name for name in moved) and not any(".layer.0." in name for name in moved)
+
+    inputs = [dict(zip(header, row, strict=False)) for row in rows[:4]]
+    stock = pipeline("text-classification", model=str(folder), device="cpu")(inputs)
+    for record, entry in zip(load_parser(folder)(inputs), stock, strict=True):
+        assert (record["label"], record["score"]) == (entry["label"], pytest.approx(entry["score"], abs=1e-4))
+
+
 def scripted(monkeypatch, scores):
     """Makes the dev score of each stage the next of these."""
     scores = iter(scores)
@@ -154,6 +186,7 @@ def test_only_its_own_earlier_model_is_replaced(small, texts, tmp_path):
         (TEXTS, ["--level", 1], "your own"),
         (TEXTS, ["--dev-share", 1], "between 0 and 1"),
         (TEXTS, ["--batch-size", 0], "1 or more"),
+        (TEXTS, ["-o", "s3://bucket/model"], "not a local path"),
         (TEXTS, ["--device", "abacus"], "Choose from: cpu"),
     ],
 )

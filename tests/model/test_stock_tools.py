@@ -1,13 +1,21 @@
-"""Both networks under the tools of transformers and datasets, as their own manuals use them."""
+"""Every network under the tools of transformers and datasets, as their own manuals use them."""
 
 import numpy as np
 import pytest
 import torch
 from datasets import Dataset
-from transformers import DataCollatorWithPadding, Trainer, TrainingArguments, pipeline
+from transformers import (
+    AutoModelForSequenceClassification,
+    AutoProcessor,
+    DataCollatorWithPadding,
+    Trainer,
+    TrainingArguments,
+    pipeline,
+)
 from transformers.pipelines.pt_utils import KeyDataset, KeyPairDataset
 
 from modeling_discre import DiscRECollator, DiscREForSequenceClassification
+from tests.linker.tiny import tiny_checkpoint
 from tests.satoke.toys import tiny, toy_parse
 from tests.tiny import EXTRAS, tiny_model
 
@@ -16,13 +24,25 @@ SECONDS = ["dogs watch fish later", "so we stayed in", "bees feed", "cats chase 
 ROWS = {"text": FIRSTS, "text_pair": SECONDS, "label": [0, 1, 0, 1]}
 
 
-@pytest.fixture(params=["discre texts", "discre pairs", "satoke pairs"])
+@pytest.fixture(scope="module")
+def linker(tmp_path_factory):
+    return tiny_checkpoint(tmp_path_factory.mktemp("linker"))
+
+
+@pytest.fixture(params=["discre texts", "discre pairs", "linker texts", "linker pairs", "satoke pairs"])
 def setup(request, rules, monkeypatch):
     """A classifier, its processor, and the columns that it reads."""
     monkeypatch.setattr("modeling_discre.models.processing_satoke.parse_texts", toy_parse)
     columns = ["text", "text_pair"] if request.param.endswith("pairs") else ["text"]
     if request.param.startswith("satoke"):
         return *tiny(), columns
+    if request.param.startswith("linker"):
+        folder = request.getfixturevalue("linker")
+        return (
+            AutoModelForSequenceClassification.from_pretrained(folder),
+            AutoProcessor.from_pretrained(folder),
+            columns,
+        )
     return tiny_model(rules, DiscREForSequenceClassification, **EXTRAS), rules, columns
 
 
