@@ -11,8 +11,8 @@ from pathlib import Path
 
 from modeling_discre.loading import BUNDLED
 from modeling_discre.train.card import CARD
-from training.benchmarks import languages
-from training.experiments import claims, headline, rendering, satoke_rendering
+from training.benchmarks import finetuning, languages
+from training.experiments import claims, headline, learning_curves, rendering, satoke_rendering
 from training.experiments.layout import FINETUNED_ROWS, NAMES, TABLES
 from training.experiments.results import RESULTS, ROOT, read_rows, store_row
 from training.shared.cards import facts_of
@@ -28,6 +28,8 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "profile": rendering.profile,
     "scale": rendering.scale,
     "languages": languages.table,
+    "learning_curves": learning_curves.block,
+    "finetuning": finetuning.sentence,
     "attention": rendering.attention,
     "neighbours": rendering.neighbours,
     **{f"figure_{name}": partial(rendering.pictures, name) for name in ("attention", "messages", "classes")},
