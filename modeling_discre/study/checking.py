@@ -112,5 +112,5 @@ class Check:
             sizes = np.array([estimates.groups[place].posts for place in contrast.places])
             x = np.array(contrast.scores) - np.average(contrast.scores, weights=sizes)
             found = corrected_contrast([corrections[place] for place in contrast.places], sizes * x / (sizes @ x**2))
-            about = {"result": contrast.result, "group": contrast.group, "reference": contrast.reference}
-            yield from interval_rows(columns, found, measure=CORRECTED, **about)
+            pair = {"group": contrast.group, "reference": contrast.reference}
+            yield from interval_rows(columns, found, measure=CORRECTED, result=contrast.result, **pair)

@@ -78,7 +78,8 @@ class Estimator:
         self._weights = _ratio(weights, (weights * exposures).sum((1, 2), keepdims=True))
         self._values = (self._weights * amounts).sum((1, 2))  # [sides, 2, outcomes]
         self._sizes = _ratio(np.ones(1), (self._weights**2 * exposures).sum((1, 2)))
-        self.posts = int(exposures[weights.any(0)[:, :, 0, 0], 0].sum())  # without those of a length unique to a group
+        weighed = weights.sum(0)[:, :, 0] > 0  # not the posts of a length that is unique to a group
+        self.posts = int(exposures[:, :, 0][weighed].sum())
         self.events = amounts.sum((0, 1)).astype(int)  # [2, outcomes]
 
         self._independent = np.zeros_like(self._values)
@@ -144,6 +145,6 @@ class Estimator:
             np.maximum(self._independent[side, measure], self._covariance[side, side, measure]) + 1 / size**2
             for side, size in enumerate(np.where(self._sizes > 0, self._sizes, np.nan)[:, measure])
         ]
-        found = difference(*means, self._covariance[0, 1, measure] / np.sqrt(variances[0] * variances[1]))
+        found = difference(means[0], means[1], self._covariance[0, 1, measure] / np.sqrt(variances[0] * variances[1]))
         scale = self._scale[measure]
         return Interval(found.estimate * scale, found.low * scale, found.high * scale, found.p)

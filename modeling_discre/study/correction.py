@@ -50,7 +50,8 @@ class Correction:
     def __init__(self, share: Mean, empty: float, sample: Sample) -> None:
         self._flagged, self._rest = share.value, (1 - empty - share.value).round(12)
         if not len(sample.weights):
-            sample = Sample(*np.zeros((2, 1, len(share.value)), bool), np.zeros(1))
+            nothing = np.zeros((1, len(share.value)), bool)
+            sample = Sample(nothing, nothing, np.zeros(1))
         self._precision = _true_share(sample, sample.flagged)
         self._hits = _or_zero(self._precision, self._flagged == 0)
         self._misses = _or_zero(_true_share(sample, ~sample.flagged), self._rest == 0)

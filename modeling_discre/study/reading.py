@@ -111,7 +111,7 @@ def _read_saved(parsed: Parsed, tables: list[Any], files: list[str], options: Op
     posts = chain(next(opened), chain.from_iterable(opened))
 
     def batches() -> Iterator[list[Post]]:
-        done, senses = 0, set()
+        done, senses = 0, set[str]()
         while batch := list(islice(map(_without_foreign, posts) if options.language else posts, BATCH_ROWS)):
             relations = [relation for post in batch for relation in post.relations]
             senses.update(relation["sense"] for relation in relations)
@@ -162,6 +162,7 @@ def open_parsed(source: Any, options: Options) -> Iterator[Parsed]:
         files = [_rereadable(file, stack) for file in given]
         title = f"{len(files):,} files" if len(files) > 1 else "".join(Path(file).name for file in files)
         parsed = Parsed(title=title, selection=options.selection(), english_only=bool(options.language))
+        tables: list[Any]
         if files:
             saved, tables = _holds_results(files[0]), files
             if len(files) > 1 and not all(_holds_results(file) == saved for file in files if os.path.getsize(file)):

@@ -65,7 +65,8 @@ def _behind(findings: Findings, used: dict[str, Counter[str]], row: Any) -> tupl
             counts.update(used[name])
         posts = sizes[side].sum()
         shares.append({phrase: 100 * count / posts for phrase, count in counts.items()})
-    found = [(phrase, *(side.get(phrase, 0) for side in shares)) for phrase in sorted({*shares[0], *shares[1]})]
+    first, second = shares
+    found = [(phrase, first.get(phrase, 0), second.get(phrase, 0)) for phrase in sorted({*first, *second})]
     return titles, sorted(found, key=lambda cells: -abs(cells[1] - cells[2]))[:_CONNECTIVES]
 
 
