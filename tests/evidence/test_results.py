@@ -42,7 +42,7 @@ def test_a_changed_result_is_noticed(tmp_path):
 def test_a_bundled_models_rows_come_from_the_weights_that_ship(row):
     fingerprints = {
         (table, name): found["fingerprint"]
-        for table in (*TABLES, "attention", "neighbours", "ingredients")
+        for table in (*TABLES, "attention", "neighbours", "ingredients", "causes", "emotions")
         for name, found in read_rows(table).items()
         if name.split(".")[0] == row
     }

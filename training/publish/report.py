@@ -12,7 +12,7 @@ from pathlib import Path
 from modeling_discre.loading import BUNDLED
 from modeling_discre.train.card import CARD
 from training.benchmarks import finetuning, languages
-from training.experiments import claims, headline, learning_curves, rendering, satoke_rendering
+from training.experiments import causes, claims, emotions, headline, learning_curves, rendering, satoke_rendering
 from training.experiments.layout import FINETUNED_ROWS, NAMES, TABLES
 from training.experiments.results import RESULTS, ROOT, read_rows, store_row
 from training.shared.cards import facts_of
@@ -27,6 +27,8 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "speed": rendering.speed,
     "profile": rendering.profile,
     "scale": rendering.scale,
+    "causes": causes.table,
+    "emotions": emotions.table,
     "languages": languages.table,
     "learning_curves": learning_curves.block,
     "finetuning": finetuning.sentence,
