@@ -107,6 +107,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         task, sources = data.task(), data.sources() | sources_of(checkpoint)
         others = {name: relation_task({"test": load_dataset(name)["test"]}) for name in options.also_score}
     model, reader = load_model(checkpoint, task.labels, sources)
+    if arguments.bf16 and arguments.device.type == "cpu" and not isinstance(reader, ProcessorMixin):
+        model.set_attn_implementation("eager")  # the fused CPU kernel is several times slower in bfloat16
     examples = encode(task, reader, options.max_length)
 
     def measures(split: str) -> Measures:

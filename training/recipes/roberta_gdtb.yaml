@@ -7,7 +7,7 @@ level: 2 # a class is scored by the sum of its types, so one run gives both leve
 max_length: 256
 also_score: [discogem]
 
-num_train_epochs: 3
+num_train_epochs: 2
 per_device_train_batch_size: 16
 learning_rate: 3.0e-5
 warmup_steps: 0.1 # a tenth of the steps
