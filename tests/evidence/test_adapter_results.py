@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -19,7 +20,7 @@ from modeling_discre.train.facts import write_facts
 from tests.linker.tiny import tiny_linker
 from training.benchmarks import speed
 from training.experiments import features, headline, parsers, rendering, tables
-from training.experiments.results import ROOT, read_rows, store_row
+from training.experiments.results import RESULTS, ROOT, read_rows, store_row
 from training.linker.saving import save_adapter
 from training.publish import bundle, report, upload
 from training.shared.measures import measure
@@ -135,8 +136,9 @@ def test_every_contestant_is_run_on_the_same_new_posts(accurate, encoder, seen, 
 
 def test_the_card_shows_the_adapters_rows_credits_and_a_working_example(accurate, tmp_path, capsys):
     row = {"fingerprint": checkpoint_fingerprint(accurate), "measures": {"explicit_f1": measure(0.777)}}
-    store_row("gdtb_documents", "accurate", row, tmp_path)
-    files = report.documents(tmp_path)
+    results = shutil.copytree(RESULTS, tmp_path / "results")
+    store_row("gdtb_documents", "accurate", row, results)
+    files = report.documents(results)
     card = ModelCard(files[ROOT / "model_cards" / "accurate.md"])
     assert files[accurate / "README.md"] == card.content and "| `accurate` | .777 |" in card.text
     assert (card.data.base_model, card.data.license) == ("owner/encoder", "cc-by-nc-sa-4.0") and "Dunietz" in card.text

@@ -98,7 +98,8 @@ def test_a_card_shows_only_rows_of_its_own_weights(checkpoint, tmp_path):
 
 
 def test_finished_runs_fill_the_fine_tuned_row(tuned_encoder, tmp_path):
-    folder, results = shutil.copytree(tuned_encoder, tmp_path / "bert_gdtb"), tmp_path / "results"
+    folder = shutil.copytree(tuned_encoder, tmp_path / "bert_gdtb")
+    results = shutil.copytree(RESULTS, tmp_path / "results", ignore=shutil.ignore_patterns("gdtb.json", "runs.json"))
     assert "not run" in line(rendering.table("gdtb", results), "bert-base, fine-tuned")
     recipe = {"model": "google-bert/bert-base-uncased", "data": "gdtb", "level": 2}
     found = {"test": {"level1": measure(0.8), "level2": measure(0.6)}}
