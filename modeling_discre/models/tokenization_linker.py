@@ -37,7 +37,9 @@ def fast_tokenizer(backend: Tokenizer) -> PreTrainedTokenizerFast:
 def social_tokenizer(encoder_tokenizer: str | Path) -> PreTrainedTokenizerFast:
     """The encoder's tokenizer, made to read all links alike, all mentions alike, and any spacing alike."""
     backend = Tokenizer.from_file(str(encoder_tokenizer))
-    steps = [normalizers.Replace(Regex(pattern), plain) for pattern, plain in _REWRITES.items()]
+    steps: list[normalizers.Normalizer] = [
+        normalizers.Replace(Regex(pattern), plain) for pattern, plain in _REWRITES.items()
+    ]
     if isinstance(backend.pre_tokenizer, pre_tokenizers.ByteLevel):
         steps += [normalizers.Strip(), normalizers.Prepend(" ")]
     else:  # SentencePiece may join a comma to the word after it, where a unit has to be able to start

@@ -99,9 +99,9 @@ def link_example(passage: Passage, processor: LinkerProcessor, config: LinkerCon
     markers = {int(starts[place]): int(place) for place in np.flatnonzero(is_marker) if place}
 
     def places(span: Span | None) -> Span | None:
-        inside = (
-            np.flatnonzero(~is_marker & (ends > span[0]) & (np.minimum(starts, ends - 1) < span[1])) if span else []
-        )
+        if span is None:
+            return None
+        inside = np.flatnonzero(~is_marker & (ends > span[0]) & (np.minimum(starts, ends - 1) < span[1]))
         return (int(inside[0]), int(inside[-1]) + 1) if len(inside) else None
 
     signals = np.zeros((len(sequence), CONTINUES + 1), bool)
@@ -112,8 +112,8 @@ def link_example(passage: Passage, processor: LinkerProcessor, config: LinkerCon
     elif passage.split is None:
         for start, place in markers.items():
             boundaries[place] = np.arange(IMPLICIT_LINK + 1) == (CUT if start in passage.cuts else NO_CUT)
-    for span in filter(None, map(places, passage.unknown)):
-        signals[slice(*span)] = True
+    for unsure in filter(None, map(places, passage.unknown)):
+        signals[slice(*unsure)] = True
 
     links = []
     for gold in passage.relations:
@@ -166,9 +166,9 @@ def collate(
     pointers = torch.ones(len(links), len(POINTERS), mask.shape[1], dtype=torch.bool)
     senses = torch.zeros(len(links), len(config.senses), dtype=torch.bool)
     for row, (_, link) in enumerate(links):
-        for column, span in enumerate(link.pointers):
+        for pointer, span in enumerate(link.pointers):
             if span:
-                pointers[row, column, : span[0] + 1] = pointers[row, column, span[1] + 1 :] = False
+                pointers[row, pointer, : span[0] + 1] = pointers[row, pointer, span[1] + 1 :] = False
         names = [re.sub(r"\+\w+", "", name) for name in link.gold.senses]
         right = [any(f"{sense}.".startswith(f"{name}.") for name in names) for sense in config.senses]
         senses[row] = torch.tensor(right) | (not any(right))

@@ -65,8 +65,8 @@ def _fit(
     score: Callable[[], dict[str, float]],
 ) -> None:
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=arguments.weight_decay, fused=True)
-    options = {"data_collator": collator, "optimizers": (optimizer, None), "score": score}
-    train(MixtureTrainer(model=module, args=arguments, train_dataset=Mixture([Part(batches)]), **options))
+    options: dict[str, Any] = {"data_collator": collator, "optimizers": (optimizer, None)}
+    train(MixtureTrainer(model=module, args=arguments, train_dataset=Mixture([Part(batches)]), score=score, **options))
 
 
 def _quick_score(model: LinkerModel, processor: LinkerProcessor, arguments: TrainingArguments) -> dict[str, float]:
