@@ -64,7 +64,7 @@ def relabel(
     if own_labels(config) is None:
         return prediction
     return LabelPrediction(
-        **vars(prediction) | {"related": None},
+        **vars(replace(prediction, related=None)),
         text_probabilities=label_probabilities(text_logits, config),
         label_unit=label_unit(config),
         multi_label=config.problem_type == MULTI_LABEL,

@@ -58,7 +58,8 @@ def _arguments(parse: Parse) -> list[list[Sentence]]:
 def _stretches(sentence: Sentence) -> Iterator[Sentence]:
     """The sentence, or stretches of an endless one. A word whose head lies in another stretch becomes a root."""
     for start in range(0, len(sentence.words), LONGEST_SENTENCE):
-        words, heads, labels = (column[start : start + LONGEST_SENTENCE] for column in sentence[:3])
+        part = slice(start, start + LONGEST_SENTENCE)
+        words, heads, labels = sentence.words[part], sentence.heads[part], sentence.labels[part]
         inner = [head - start if 0 <= head - start < len(words) else own for own, head in enumerate(heads)]
         yield Sentence(words, inner, labels, sentence.span)
 

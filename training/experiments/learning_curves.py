@@ -61,7 +61,7 @@ def tfidf(task: Task, texts: list[Any]) -> np.ndarray:
 
 
 def minilm(task: Task, texts: list[Any]) -> np.ndarray:
-    features = encoder_features(ENCODERS["minilm"], [*task.train.inputs, *task.dev.inputs, *texts])
+    features = encoder_features(ENCODERS["minilm"], list(map(str, [*task.train.inputs, *task.dev.inputs, *texts])))
     train, dev, test = np.split(features, np.cumsum([len(task.train.inputs), len(task.dev.inputs)]))
     scale = StandardScaler().fit(train).transform
     return scores.linear_baseline(task, scale(train), scale(dev), (0.001, 0.01, 0.1))(scale(test))
