@@ -93,7 +93,7 @@ def calibrate(config: LinkerConfig, dev: DevSets) -> None:
     choose("temperature", (step / 10 for step in range(8, 21)), dev.likelihood)
     biases = (dict.fromkeys(("Comparison", "Temporal"), step / 4) for step in range(-2, 6))
     choose("implicit_bias", biases, implicit_senses)
-    choose("relation_threshold", (step / 20 for step in range(3, 13)), lambda: mean(dev.raw_scores().values()))
+    choose("relation_threshold", (step / 20 for step in range(3, 15)), lambda: mean(dev.raw_scores().values()))
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -73,7 +73,8 @@ def _columns(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
         return posts
     raise CorpusError(
         f"{table.name} is not a PDTB 2, PDTB 3, CoNLL-2016, DISRPT or PCC file. A table needs the columns arg1, arg2 "
-        f"and label, or text and label; this one has {list_columns(table.columns) or 'none'}."
+        f"and label, or text and label; this one has {list_columns(table.columns) or 'none'}. "
+        "Name yours with --text-column and --label-column."
     )
 
 
