@@ -95,6 +95,10 @@ def table_files(paths: Sequence[str | os.PathLike], notes: list[str] | None = No
             matches = [name for name in matches if not any(map(_OWN_FILES.search, Path(name).parts))]
             files += _without_outputs(given, matches, notes)
         else:
-            advice = " To give a text itself, use --text." if " " in given and not path.suffix.strip(".") else ""
+            advice = (
+                " To give a text itself, use --text, or in Python a data frame."
+                if " " in given and not path.suffix.strip(".")
+                else ""
+            )
             raise FileNotFoundError(f"No file or folder matches {given}.{advice}")
     return files
