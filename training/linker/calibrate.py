@@ -90,10 +90,14 @@ def calibrate(config: LinkerConfig, dev: DevSets) -> None:
         scores = dev.pair_scores()
         return mean(scores[name] for name in ("implicit", "discogem", "discogem_macro_f1", *dev.foreign))
 
+    def raw_text() -> float:
+        scores = dev.raw_scores()
+        return 2 * scores["tweets"] + scores["documents_implicit"]  # most users have posts
+
     choose("temperature", (step / 10 for step in range(8, 21)), dev.likelihood)
     biases = (dict.fromkeys(("Comparison", "Temporal"), step / 4) for step in range(-2, 6))
     choose("implicit_bias", biases, implicit_senses)
-    choose("relation_threshold", (step / 20 for step in range(3, 15)), lambda: mean(dev.raw_scores().values()))
+    choose("relation_threshold", (step / 20 for step in range(3, 15)), raw_text)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

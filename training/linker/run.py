@@ -19,7 +19,7 @@ from transformers.hf_argparser import HfArg
 
 from modeling_discre import LinkerModel, LinkerProcessor
 from modeling_discre.data import load_dataset
-from modeling_discre.models.layers_linker import Standardize
+from modeling_discre.models.layers_linker import CONNECTIVE, CONTINUES, Standardize
 from modeling_discre.models.windows_linker import ID, framed
 from modeling_discre.train.facts import write_facts
 from modeling_discre.train.resuming import remove_checkpoints, train
@@ -44,6 +44,11 @@ class LinkerArguments:
     lora_scale: float = HfArg(default=2.0, help="What its updates are multiplied by.")
     head_learning_rate: float = HfArg(default=6e-4, help="The rate of the heads. learning_rate is the adapter's.")
     cutter_learning_rate: float = HfArg(default=1.5e-3, help="The rate of the first pass.")
+    pair_signal_bias: float = HfArg(
+        default=1.2,
+        help="Added at the end to the log odds that a given pair has a connective. The mixture holds over three times "
+        "the corpus's share of implicit pairs, so without it an 'and' is often passed over.",
+    )
     batch_tokens: int = HfArg(default=1200, help="The tokens in one step.")
 
 
@@ -125,6 +130,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     score = partial(_quick_score, model, processor, arguments)
     _fit(module, groups, in_batches(links, options.batch_tokens, rng), collator, arguments, score)
 
+    model.heads.pair_signal.bias.data[CONNECTIVE:CONTINUES] += options.pair_signal_bias
     if arguments.process_index == 0:
         save_adapter(model, processor, arguments.output_dir)
         write_facts(
