@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test default-model accurate-model satoke-model
+.PHONY: demo test default-model accurate-model multilingual-model fast-model satoke-model
 
 demo: .venv/installed
 	$(BIN)/discre parse examples/posts.csv
@@ -18,19 +18,27 @@ test: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
-# Rebuilds the default model from public sources. It needs spaCy's en_core_web_lg.
+# Rebuilds `discre`, by DiscRE's default recipe, from public sources. It needs spaCy's en_core_web_lg.
 default-model: .venv/installed
 	$(BIN)/accelerate launch -m training.tagger training/recipes/tagger.yaml
 	$(BIN)/accelerate launch -m training.discre training/recipes/discre_default.yaml
 	$(BIN)/python -m training.publish.bundle runs/discre_default
 
-# Rebuilds the adapter of `accurate`. It needs spaCy's en_core_web_sm, and downloads roberta-base.
+# Rebuild the adapters. They need spaCy's en_core_web_sm, and download their encoders.
 # On a processor without bfloat16 instructions, add BF16=false.
 BF16 ?= true
-accurate-model: .venv/installed
-	$(BIN)/accelerate launch -m training.linker training/recipes/accurate.yaml --bf16 $(BF16)
-	$(BIN)/python -m training.linker.calibrate runs/accurate --dtype $(if $(filter true,$(BF16)),bfloat16,float32)
-	$(BIN)/python -m training.publish.bundle runs/accurate
+DTYPE = $(if $(filter true,$(BF16)),bfloat16,float32)
+accurate-model multilingual-model: %-model: .venv/installed
+	$(BIN)/accelerate launch -m training.linker training/recipes/$*.yaml --bf16 $(BF16)
+	$(BIN)/python -m training.linker.calibrate runs/$* --dtype $(DTYPE)
+	$(BIN)/python -m training.publish.bundle runs/$* --as $*
+
+# Rebuilds the default model from the labels of the bundled `accurate`. It needs both of spaCy's models.
+fast-model: .venv/installed
+	$(BIN)/python -m training.student.teacher runs/teacher.jsonl --dtype $(DTYPE)
+	$(BIN)/accelerate launch -m training.student training/recipes/fast.yaml
+	$(BIN)/python -m training.linker.calibrate runs/fast
+	$(BIN)/python -m training.publish.bundle runs/fast
 
 # Rebuilds the bundled SATokE, in a few minutes. It needs spaCy's en_core_web_sm and en_core_web_lg.
 satoke-model: .venv/installed

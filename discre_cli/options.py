@@ -115,8 +115,9 @@ Scheduler = Annotated[
 Model = Annotated[
     str | None,
     option(
-        help="fast (the default); accurate (much slower, and downloads 500 MB once); satoke (for pairs; needs spaCy); "
-        "or a checkpoint's folder or Hub id.",
+        help="fast (the default); accurate (much slower, and downloads 500 MB once); auto (accurate where fast is "
+        "unsure); multilingual (downloads 1.1 GB once); discre and satoke (the papers' networks); or a checkpoint's "
+        "folder or Hub id.",
         panel=MODEL,
         metavar="NAME",
     ),

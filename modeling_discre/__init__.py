@@ -6,13 +6,16 @@ from .loading import load_parser
 from .models.configuration_discre import DiscREConfig
 from .models.configuration_linker import LinkerConfig
 from .models.configuration_satoke import SATokEConfig
+from .models.configuration_student import StudentConfig
 from .models.modeling_discre import DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
 from .models.modeling_linker import LinkerForSequenceClassification, LinkerModel
 from .models.modeling_satoke import SATokEForSequenceClassification, SATokEModel
+from .models.modeling_student import StudentForSequenceClassification, StudentModel
 from .models.processing_discre import DiscREProcessor
 from .models.processing_linker import LinkerProcessor
 from .models.processing_satoke import SATokEProcessor
-from .registration import DEFAULT_CHECKPOINT, register
+from .models.processing_student import StudentProcessor
+from .registration import DEFAULT_CHECKPOINT, FAST_CHECKPOINT, register
 from .train.collator import DiscRECollator
 
 if TYPE_CHECKING:
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DEFAULT_CHECKPOINT",
+    "FAST_CHECKPOINT",
     "DiscRECollator",
     "DiscREConfig",
     "DiscREForPreTraining",
@@ -37,6 +41,10 @@ __all__ = [
     "SATokEForSequenceClassification",
     "SATokEModel",
     "SATokEProcessor",
+    "StudentConfig",
+    "StudentForSequenceClassification",
+    "StudentModel",
+    "StudentProcessor",
     "fine_tune",
     "load_dataset",
     "load_parser",

@@ -1,19 +1,21 @@
 """Loads the pipeline, with plain errors for a wrong checkpoint or device."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoProcessor
 
+from .cascade import AUTO, CAREFUL, FAST, CascadePipeline
 from .models.pipeline import DiscourseRelationsPipeline
 from .registration import DEFAULT_CHECKPOINT, TASK, RelationModel
 
-_MODEL_TYPES = ("discre", "discre_linker", "satoke")
+_MODEL_TYPES = ("discre", "discre_linker", "discre_student", "satoke")
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 BUNDLED = {
-    "fast": Path(DEFAULT_CHECKPOINT),
-    **{name: Path(DEFAULT_CHECKPOINT, name) for name in ("accurate", "satoke")},
+    **{name: Path(DEFAULT_CHECKPOINT, name) for name in ("fast", "accurate", "multilingual", "satoke")},
+    "discre": Path(DEFAULT_CHECKPOINT),
 }
 
 
@@ -28,18 +30,25 @@ def _checked_device(name: str | None) -> torch.device:
     return device
 
 
+def is_cascade(model: Any) -> bool:
+    """Whether a model, named or loaded, is `auto`."""
+    return isinstance(model, CascadePipeline) or (model == AUTO and not Path(AUTO, "config.json").is_file())
+
+
 def checkpoint_path(model: str | Path | None = None) -> str:
     """The folder or Hub id that a model's name stands for. A checkpoint's folder wins over a bundled model's name."""
-    name = str(model or DEFAULT_CHECKPOINT)
+    name = str(model or BUNDLED[FAST])
     path = Path(name).expanduser()
     if (path / "config.json").is_file():
         return str(path)
     if name in BUNDLED:
         return str(BUNDLED[name])
+    if is_cascade(model):
+        raise OSError(f"{AUTO} is two models, and this needs one. Choose {FAST} or {CAREFUL}.")
     if path.exists() or isinstance(model, Path) or name.startswith((".", "/", "~")) or name.count("/") != 1:
         raise OSError(
-            f"{name} is not a checkpoint. Give one of {', '.join(BUNDLED)}, a folder that holds config.json, or a Hub "
-            "id OWNER/NAME."
+            f"{name} is not a checkpoint. Give one of {', '.join([*BUNDLED, AUTO])}, a folder that holds config.json, "
+            "or a Hub id OWNER/NAME."
         )
     return name
 
@@ -50,11 +59,14 @@ def load_parser(
     """The `discourse-relations` pipeline.
 
     Args:
-        model: `fast` (the default), `accurate`, `satoke`, a checkpoint's folder or a Hub id.
+        model: `fast` (the default), `accurate`, `auto`, `multilingual`, `discre`, `satoke`, a checkpoint's folder or a
+            Hub id.
         device: cpu (the default), cuda, cuda:N or mps.
         dtype: `bfloat16` runs the encoder of `accurate` several times faster on processors that have it, and moves
             its scores by about 0.01.
     """
+    if is_cascade(model):
+        return CascadePipeline(*(load_parser(BUNDLED[name], device, dtype) for name in (FAST, CAREFUL)))
     chosen, name = _checked_device(device), checkpoint_path(model)
     config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     if config.model_type not in _MODEL_TYPES:

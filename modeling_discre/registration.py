@@ -16,16 +16,21 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from .models.configuration_discre import DiscREConfig
 from .models.configuration_linker import LinkerConfig
 from .models.configuration_satoke import SATokEConfig
+from .models.configuration_student import StudentConfig
 from .models.modeling_discre import DiscREForPreTraining, DiscREForSequenceClassification, DiscREModel
 from .models.modeling_linker import LinkerForSequenceClassification, LinkerModel
 from .models.modeling_satoke import SATokEForSequenceClassification, SATokEModel
+from .models.modeling_student import StudentForSequenceClassification, StudentModel
 from .models.pipeline import DiscourseRelationsPipeline
 from .models.processing_discre import DiscREProcessor
 from .models.processing_linker import LinkerProcessor
 from .models.processing_satoke import SATokEProcessor
+from .models.processing_student import StudentProcessor
 
 TASK = "discourse-relations"
+# DiscRE's own network. Programs load this path into the DiscRE classes, so it doesn't follow the default model.
 DEFAULT_CHECKPOINT = str(Path(__file__).with_name("pretrained"))
+FAST_CHECKPOINT = str(Path(DEFAULT_CHECKPOINT, "fast"))
 
 
 class RelationModel:
@@ -44,6 +49,7 @@ def register() -> None:
         (DiscREConfig, DiscREModel, DiscREForSequenceClassification, DiscREProcessor),
         (LinkerConfig, LinkerModel, LinkerForSequenceClassification, LinkerProcessor),
         (SATokEConfig, SATokEModel, SATokEForSequenceClassification, SATokEProcessor),
+        (StudentConfig, StudentModel, StudentForSequenceClassification, StudentProcessor),
     ):
         AutoConfig.register(config.model_type, config, exist_ok=True)
         AutoModel.register(config, model, exist_ok=True)
@@ -52,5 +58,5 @@ def register() -> None:
         AutoTokenizer.register(config, processor, exist_ok=True)  # stock pipelines load a model's tokenizer
     AutoModelForPreTraining.register(DiscREConfig, DiscREForPreTraining, exist_ok=True)
     PIPELINE_REGISTRY.register_pipeline(
-        TASK, DiscourseRelationsPipeline, pt_model=RelationModel, default={"model": (DEFAULT_CHECKPOINT, None)}
+        TASK, DiscourseRelationsPipeline, pt_model=RelationModel, default={"model": (FAST_CHECKPOINT, None)}
     )

@@ -21,7 +21,7 @@ class DiscREVectorizer(TransformerMixin, BaseEstimator):
     >>> make_pipeline(DiscREVectorizer(), StandardScaler(), LinearSVC(C=0.001)).fit(texts, labels)
 
     Args:
-        model: `fast` (the default), `accurate`, `satoke`, a checkpoint's folder or a Hub id.
+        model: `fast` (the default), another bundled model, a checkpoint's folder or a Hub id.
         device: cpu, cuda, cuda:N or mps; by default the CPU.
     """
 

@@ -38,7 +38,7 @@ def score_corpus(
     if texts and not end_to_end:
         raise ValueError("--texts gives the documents for --end-to-end. Add that, or leave it out.")
     files = corpus_files(*paths, split=split)
-    about = {"model": parser.model.name_or_path, "corpus_format": next(iter(files.values()))}
+    about = {"model": parser.name, "corpus_format": next(iter(files.values()))}
     parse = _remembering(parser)
     if predictions:
         target = _checked_target(Path(predictions).expanduser(), files)

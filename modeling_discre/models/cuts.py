@@ -56,6 +56,17 @@ _OPENER = re.compile(
 )
 
 
+_MAY_BAR = {*f"{_TITLES} {_NEVER_LAST} {_BEFORE_NUMBER} st cf".split()}
+_PLAIN_END = re.compile(r"(?:[^\W\d_]|[!?…]|\.\.|(?<![\w.])(?![ivxIVX]+\.)([A-Za-z]{2,16})[.,]) \Z")
+
+
+def is_plain_cut(text: str, position: int) -> bool:
+    """A quick test that most cuts pass. One that passes is never among the `uncuttable`."""
+    found = _PLAIN_END.search(text, max(position - 18, 0), position)
+    following = text[position : position + 1]  # the number in "Step 2:" belongs to a marker
+    return bool(found and (found[1] or "").lower() not in _MAY_BAR and following != "#" and not following.isdigit())
+
+
 def _rank(marker: re.Match[str]) -> int | None:
     """A marker's place in its count. Letters count apart from numbers."""
     if marker["letter"]:

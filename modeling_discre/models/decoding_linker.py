@@ -78,7 +78,7 @@ def _extents(link: _Found, starts: list[int], arg1: int, arg2: int) -> list[tupl
 def _phrase_spans(document: Any, link: _Found, wholes: list[Span], signal: Span) -> list[Span]:
     """The arguments of causal wording may be phrases, so the pointers can narrow them to less than a unit."""
     first1 = link.first1
-    while document.roles[first1] == INSIDE_WORD and first1 > 1:
+    while document.roles[first1] == INSIDE_WORD and first1 > document.first_token:
         first1 -= 1
     spans = [_span(document, first1, link.last1), _span(document, link.anchor, link.last2)]
     fits = [whole[0] <= span[0] < span[1] <= whole[1] for span, whole in zip(spans, wholes, strict=True)]
@@ -86,20 +86,26 @@ def _phrase_spans(document: Any, link: _Found, wholes: list[Span], signal: Span)
 
 
 def read_structure(document: Any, cuts: Sequence[int], rows: Sequence[Sequence[int]]) -> tuple[Structure, list[int]]:
-    """A `LinkerDocument`'s structure, and the indices of the rows that became its links."""
+    """A `LinkerDocument`'s or `StudentDocument`'s structure, and the indices of the rows that became its links."""
     found = [_Found(*row) for row in rows]
     if document.given:
         return Structure(document.arguments, [UnitLink(0, 1, *_signal(document, found[0]), *document.arguments)]), [0]
     if not document.text.strip():
         return Structure([], []), []
+    opening = len(document.text) - len(document.text.lstrip())  # an invisible character may stand before any token
+    if not found and len(cuts) < 2 and document.first_token in cuts:  # half of all posts, so it is worth the short way
+        return Structure([(opening, len(document.text.rstrip()))], []), []
 
-    moves = document.moves
-    found = [link if link.kind else link._replace(anchor=moves.get(link.anchor, link.anchor)) for link in found]
-    starts = sorted({1, *(moves.get(cut, cut) for cut in cuts)})
-    inner = filter(None, (_inner_cut(document, link, starts) for link in found))
-    starts = sorted({*starts, *(moves.get(cut, cut) for cut in inner)})
-    starts = sorted(set(starts).difference(*(range(f.anchor + 1, f.signal_last + 1) for f in found if f.kind)))
-    edges = [*(int(document.starts[start]) for start in starts), len(document.text)]
+    moves = {cut: document.moved(cut) for cut in cuts}
+    found = [
+        f if f.kind or moves.get(f.anchor, f.anchor) == f.anchor else f._replace(anchor=moves[f.anchor]) for f in found
+    ]
+    starts = sorted({document.first_token, *moves.values()})
+    if signalled := [link for link in found if link.kind]:
+        inner = filter(None, (_inner_cut(document, link, starts) for link in signalled))
+        within = (range(link.anchor + 1, link.signal_last + 1) for link in signalled)
+        starts = sorted({*starts, *map(document.moved, inner)}.difference(*within))
+    edges = [opening, *(int(document.starts[start]) for start in starts[1:]), len(document.text)]
     units = [(a, a + len(document.text[a:b].rstrip())) for a, b in zip(edges, edges[1:], strict=False)]
 
     links, kept = [], []

@@ -6,26 +6,19 @@ sense and pointers to its two arguments.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import nn
-from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.masking_utils import create_bidirectional_mask
-from transformers.modeling_outputs import SequenceClassifierOutput
-from transformers.utils import ModelOutput
 
 from .adapter_linker import merged_weights
 from .checkpoints import SavesCode
 from .configuration_linker import LinkerConfig
-from .decoding_linker import read_structure
-from .documents import RelationPrediction
-from .labels import relabel
 from .layers_linker import CONNECTIVE, CONTINUES, IMPLICIT_LINK, NO_CUT, OUTSIDE, POINTERS, Cutter, Heads, Standardize
+from .linking import ClassifiesLinks, Links, ReadsLinks
 from .windows_linker import (
     ID,
     MARKER,
@@ -38,42 +31,6 @@ from .windows_linker import (
     window_batches,
     with_markers,
 )
-
-
-@dataclass
-class LinkerOutput(ModelOutput):
-    """Tensors over links are [texts, most links, ...], and zero where `relation_mask` is false.
-
-    A link is a connective, or a proposed cut at which there may be an implicit relation.
-    """
-
-    sense_logits: torch.Tensor | None = None  # of `config.senses`, before calibration
-    related: torch.Tensor | None = None  # P(there is a relation)
-    signalled: torch.Tensor | None = None  # P(a connective signals it)
-    relation_mask: torch.Tensor | None = None
-    # What signals the link (0 for nothing), then positions in `input_ids`: the signal's first and last token, and
-    # the head, first and last token of Arg1 and of Arg2.
-    link_ids: torch.Tensor | None = None
-    unit_starts: torch.Tensor | None = None  # [texts, tokens]
-    relation_embeddings: torch.Tensor | None = None  # each level's probabilities, then the link's state
-    message_embeddings: torch.Tensor | None = None  # [texts, dimension]
-    hidden_states: tuple[torch.Tensor, ...] | None = None  # for each of `config.read_layers`, [texts, tokens, size]
-
-
-class _Links(NamedTuple):
-    """The links of some windows, a row each."""
-
-    texts: torch.Tensor
-    ids: torch.Tensor
-    logits: torch.Tensor
-    related: torch.Tensor
-    signalled: torch.Tensor
-    states: torch.Tensor
-
-
-@cache
-def _under(senses: tuple[str, ...], labels: tuple[str, ...]) -> list[list[float]]:
-    return [[float(f"{sense}.".startswith(f"{label}.")) for label in labels] for sense in senses]
 
 
 class LinkerPreTrainedModel(SavesCode, PreTrainedModel):
@@ -115,7 +72,7 @@ class LinkerPreTrainedModel(SavesCode, PreTrainedModel):
         return loaded
 
 
-class LinkerModel(LinkerPreTrainedModel):
+class LinkerModel(ReadsLinks, LinkerPreTrainedModel):
     """Finds each text's units and links, and gives each link its senses and its vector, and each text a vector."""
 
     def __init__(self, config: LinkerConfig) -> None:
@@ -152,13 +109,6 @@ class LinkerModel(LinkerPreTrainedModel):
         states = self.heads.standardize(self.encode(tokens[..., ID], mask, self.config.read_layers))
         return states, self.heads.features(states, tokens[..., ROLE])
 
-    def level_probabilities(self, sense_logits: torch.Tensor, signalled: torch.Tensor) -> list[torch.Tensor]:
-        """Each level's calibrated probabilities. A label's is the sum of those of the senses under it."""
-        config = self.config
-        bias = sense_logits.new_tensor([(config.implicit_bias or {}).get(s.split(".")[0], 0) for s in config.senses])
-        senses = (sense_logits / config.temperature + (1 - signalled[..., None]) * bias).softmax(-1)
-        return [senses @ senses.new_tensor(_under(tuple(config.senses), tuple(level))) for level in config.levels]
-
     @torch.no_grad()
     def _marked(self, rows: torch.Tensor, mask: torch.Tensor) -> tuple[list[torch.Tensor], torch.Tensor]:
         """Each text's sequence with its markers, and whether it is a given pair.
@@ -189,7 +139,7 @@ class LinkerModel(LinkerPreTrainedModel):
                 marked.append(torch.cat([opening, with_markers(sequence, rest, self.config.marker_id)]))
         return marked, given
 
-    def _links(self, batch: Windows, given: torch.Tensor, states: torch.Tensor, features: torch.Tensor) -> _Links:
+    def _links(self, batch: Windows, given: torch.Tensor, states: torch.Tensor, features: torch.Tensor) -> Links:
         heads, roles, positions = self.heads, batch.tokens[..., ROLE], batch.tokens[..., POSITION]
         steps = torch.arange(roles.shape[1], device=roles.device)
         tags = heads.signal_logits(features, given).softmax(-1)
@@ -212,7 +162,7 @@ class LinkerModel(LinkerPreTrainedModel):
         lasts = (~goes_on[windows] & (steps > signals[:, None])).long().argmax(-1) - 1
         pointed = self._pointed(heads.pointer_logits(features, roles, windows, places), roles[windows])
         tokens = torch.cat([torch.where(kinds > OUTSIDE, signals, places)[:, None], lasts[:, None], pointed], -1)
-        return _Links(
+        return Links(
             batch.texts[windows],
             torch.cat([kinds[:, None], positions[windows[:, None], tokens]], -1),
             senses.clamp(min=1e-12).log(),
@@ -264,72 +214,20 @@ class LinkerModel(LinkerPreTrainedModel):
                 words = batch.core & ~is_marker
                 hidden = hidden.index_put((texts[words], at[words]), states[words])
 
-        links = _Links(*map(torch.cat, zip(*found, strict=True)))
-        order = ((links.texts * input_ids.shape[1] + links.ids[:, 1]) * CONTINUES + links.ids[:, 0]).argsort()
-        counts = torch.bincount(links.texts, minlength=len(marked)).tolist()
-
-        def by_text(rows: torch.Tensor) -> torch.Tensor:
-            return pad_sequence(list(rows[order].split(counts)), batch_first=True)
-
-        senses = torch.cat(self.level_probabilities(links.logits, links.signalled), -1)
-        relations, related = by_text(torch.cat([senses, links.states], -1)), by_text(links.related)
-        present = nn.functional.pad(relations * related[..., None], (0, 0, 0, 1))  # a text may have no link
-        message = [
-            present.sum(1) / related.sum(1, keepdim=True).clamp(min=1),
-            present[..., : senses.shape[1]].amax(1),
-            totals / totals.new_tensor([[len(sequence)] for sequence in marked]),
-        ]
-        output = LinkerOutput(
-            sense_logits=by_text(links.logits),
-            related=related,
-            signalled=by_text(links.signalled),
-            relation_mask=by_text(torch.ones_like(links.texts, dtype=torch.bool)),
-            link_ids=by_text(links.ids),
-            unit_starts=unit_starts,
-            relation_embeddings=relations,
-            message_embeddings=torch.cat(message, -1),
-            hidden_states=None if hidden is None else hidden.split(self.config.hidden_size, -1),
-        )
+        links = Links(*map(torch.cat, zip(*found, strict=True)))
+        means = totals / totals.new_tensor([[len(sequence)] for sequence in marked])
+        layers = None if hidden is None else hidden.split(self.config.hidden_size, -1)
+        output = self.gathered(links, unit_starts, means, layers)
         return output.to_tuple() if return_dict is False else output
 
-    def parse(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
-        """What the pipeline reads."""
-        return self.as_prediction(documents, self(**inputs))
 
-    def as_prediction(self, documents: Sequence[Any], output: Any) -> RelationPrediction:
-        """Turns positions into spans. Links whose arguments can't be told apart are left out."""
-        read = [
-            read_structure(document, starts.nonzero()[:, 0].tolist(), links[real].tolist())
-            for document, starts, links, real in zip(
-                documents, output.unit_starts, output.link_ids, output.relation_mask, strict=True
-            )
-        ]
-
-        def kept(rows: torch.Tensor) -> torch.Tensor:
-            return pad_sequence([own[indices] for own, (_, indices) in zip(rows, read, strict=True)], batch_first=True)
-
-        return RelationPrediction(
-            levels=self.config.levels,
-            probabilities=self.level_probabilities(kept(output.sense_logits), kept(output.signalled)),
-            relation_embeddings=kept(output.relation_embeddings),
-            message_embeddings=output.message_embeddings,
-            related=kept(output.related),
-            threshold=self.config.relation_threshold,
-            structures=[structure for structure, _ in read],
-        )
-
-
-class LinkerForSequenceClassification(LinkerPreTrainedModel):
+class LinkerForSequenceClassification(ClassifiesLinks, LinkerPreTrainedModel):
     """Classifies a given pair or a whole message with the user's labels. The layers that propose units stay fixed."""
-
-    accepts_loss_kwargs = False
 
     def __init__(self, config: LinkerConfig) -> None:
         super().__init__(config)
         self.linker = LinkerModel(config)
-        pairs = getattr(config, "label_unit", None) == "pair"
-        names = config.relation_feature_names if pairs else config.message_feature_names
-        self.classifier = nn.Linear(len(names), config.num_labels)
+        self.classifier = self.new_classifier()
         self.post_init()
 
     def train(self, mode: bool = True) -> Any:
@@ -351,14 +249,6 @@ class LinkerForSequenceClassification(LinkerPreTrainedModel):
         return_dict: bool | None = None,
     ) -> Any:
         """`labels` are class indices, a 0/1 matrix or numbers, as for any sequence classifier."""
-        found = self.linker(input_ids, attention_mask, cut_ids, output_hidden_states)
-        logits = self.classifier(found.message_embeddings[:, : self.classifier.in_features])
-        loss = None if labels is None else self.loss_function(labels=labels, pooled_logits=logits, config=self.config)
-        output = SequenceClassifierOutput(loss=loss, logits=logits, hidden_states=found.hidden_states)
-        return output.to_tuple() if return_dict is False else output
-
-    def parse(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
-        prediction, width = self.linker.parse(documents, **inputs), self.classifier.in_features
-        texts, links = prediction.message_embeddings[:, :width], prediction.relation_embeddings
-        link_logits = self.classifier(links) if links.shape[-1] == width else None
-        return relabel(prediction, self.config, self.classifier(texts), link_logits)
+        return self.classified(
+            self.linker(input_ids, attention_mask, cut_ids, output_hidden_states), labels, return_dict
+        )

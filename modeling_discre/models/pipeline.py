@@ -57,6 +57,11 @@ class DiscourseRelationsPipeline(Pipeline):
             self.processor.to(self.device)
 
     @property
+    def name(self) -> str:
+        """What `load_parser` takes to load it again."""
+        return self.model.name_or_path
+
+    @property
     def labels(self) -> list[str] | None:
         """A fine-tuned classifier's own labels, or None for a model that gives PDTB senses."""
         return own_labels(self.model.config) if type(self.model).__name__.endswith("SequenceClassification") else None
@@ -83,8 +88,10 @@ class DiscourseRelationsPipeline(Pipeline):
     def preprocess(self, input_: list[Document]) -> Any:
         return self.processor.collate(input_)
 
-    def _forward(self, input_tensors: Any, documents: Sequence[Document] = ()) -> dict[str, Any]:
+    def _forward(self, input_tensors: Any, documents: Sequence[Document] = (), links: bool = True) -> dict[str, Any]:
         parse = getattr(type(self.model), "parse", LabelsPresetPairs.parse)  # a checkpoint's own code may lack it
+        if not links:
+            parse = getattr(type(self.model), "parse_without_links", parse)
         return vars(parse(self.model, documents, **input_tensors))
 
     def postprocess(self, model_outputs: dict[str, Any]) -> RelationPrediction:
@@ -98,7 +105,7 @@ class DiscourseRelationsPipeline(Pipeline):
         return batch[0], prediction
 
     def _predict(
-        self, texts: list[Text], batch_size: int | None = None, relation_vectors: bool = False
+        self, texts: list[Text], batch_size: int | None = None, relation_vectors: bool = False, links: bool = True
     ) -> Iterator[tuple[list[int], list[Document], RelationPrediction]]:
         """Batches are made here: the stock batching pads one text at a time, and can't sort by length."""
         read = partial(self._read_window, relation_vectors=relation_vectors)
@@ -115,19 +122,24 @@ class DiscourseRelationsPipeline(Pipeline):
             documents = self.processor.prepare([texts[i] for i in group]) if group else []
             for indices in batches(documents, batch_size or self._batch_size):
                 batch = [documents[i] for i in indices]
-                done.append(([group[i] for i in indices], batch, self.run_single(batch, {}, {"documents": batch}, {})))
+                prediction = self.run_single(batch, {}, {"documents": batch, "links": links}, {})
+                done.append(([group[i] for i in indices], batch, prediction))
             return done
 
         threaded = self.device.type == "cpu" and getattr(self.processor, "thread_safe", False)
         workers = worker_count(texts) if threaded else 1
         return chain.from_iterable(in_threads(work, like_texts(texts), workers))
 
+    def _records(self, texts: list[Text], batch_size: int | None) -> dict[int, Record]:
+        records: dict[int, Record] = {}
+        for indices, documents, prediction in self._predict(texts, batch_size):
+            records.update(zip(indices, make_records(documents, prediction)[0], strict=True))
+        return records
+
     def _parse(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[Record]:
         numbered, first = enumerate(inputs), 0
         while texts := [as_text(item, position) for position, item in islice(numbered, CHUNK_TEXTS)]:
-            records: dict[int, Record] = {}
-            for indices, documents, prediction in self._predict(texts, batch_size):
-                records.update(zip(indices, make_records(documents, prediction)[0], strict=True))
+            records = self._records(texts, batch_size)
             yield from ({"id": first + i, **records[i]} for i in range(len(texts)))
             first += len(texts)
 
@@ -145,7 +157,7 @@ class DiscourseRelationsPipeline(Pipeline):
         """The message vectors, [texts, dimension]. A single text counts as a list of one."""
         texts = _as_texts(inputs)
         vectors = None
-        for indices, _, prediction in self._predict(texts or [("", "")]):
+        for indices, _, prediction in self._predict(texts or [("", "")], links=False):
             batch = prediction.message_embeddings.float().numpy()
             if vectors is None:
                 vectors = np.empty((len(texts) or 1, batch.shape[1]), np.float32)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -38,6 +38,10 @@ class LinkerDocument(Document):
     starts: np.ndarray  # in characters
     ends: np.ndarray  # 0 for an edge or a separator
     moves: dict[int, int]  # a cut after a list marker or an opening quote belongs before it
+    first_token: ClassVar[int] = 1  # after the opening edge
+
+    def moved(self, cut: int) -> int:
+        return self.moves.get(cut, cut)
 
 
 class LinkerProcessor(EncodesTexts, ProcessorMixin):

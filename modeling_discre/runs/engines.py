@@ -14,7 +14,6 @@ from typing import Any
 import modeling_discre
 
 from ..formats.posts import Posts
-from ..loading import BUNDLED, checkpoint_path
 from .job import Job, ModelFacts, Piece, describe_model, work
 
 _CONNECT_SECONDS = 15
@@ -78,7 +77,7 @@ class DaskEngine:
         if model is not None and Path(model, "config.json").expanduser().is_file():
             model = str(Path(model).expanduser().resolve())  # a bundled model's name is left for each worker to find
         if scheduler is None:
-            if model is not None and checkpoint_path(model) != str(BUNDLED["fast"]):
+            if model not in (None, "fast", "discre"):
                 modeling_discre.load_parser(model)  # so that any download happens here, once, under a progress bar
             cluster = distributed.LocalCluster(
                 n_workers=workers,

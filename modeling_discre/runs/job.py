@@ -7,11 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..cascade import AUTO, CAREFUL, FAST
 from ..formats.languages import FOREIGN, foreign_language, is_english_only
 from ..formats.outputs import FORMAT_VERSION, encoding, groups, results
 from ..formats.outputs.counts import Counts
 from ..formats.posts import Posts
-from ..loading import BUNDLED, checkpoint_path
+from ..loading import BUNDLED, checkpoint_path, is_cascade
 from ..models.selection import Selection, parser_senses
 from ..view.html import MOST_POSTS, render_posts
 
@@ -41,6 +42,7 @@ class ModelFacts:
     labelled: bool = False  # the classes are a fine-tuned classifier's own labels
     dimension_names: list[str] = field(default_factory=list)  # if the job asks for them
     english_only: bool = True
+    names_model: bool = False  # each record says which of two models gave it
 
 
 @dataclass
@@ -56,6 +58,9 @@ class Piece:
 
 def checkpoint_fingerprint(checkpoint: str | Path) -> str:
     """A hash of the weights, configuration and vocabulary of a bundled model, a checkpoint folder or a Hub id."""
+    if is_cascade(checkpoint):
+        both = "".join(checkpoint_fingerprint(BUNDLED[name]) for name in (FAST, CAREFUL))
+        return hashlib.sha256(both.encode()).hexdigest()[:16]
     folder = Path(checkpoint_path(checkpoint) if checkpoint in BUNDLED else checkpoint)
     if not folder.is_dir():
         from transformers.utils import cached_file
@@ -79,6 +84,9 @@ def _dimension_names(parser: Any, job: Job, dimension: int) -> list[str]:
 def describe_model(parser: Any, job: Job, checkpoint: str | Path | None = None) -> ModelFacts:
     """Asks the model about one pair, so that even an empty output has the right columns."""
     pair = [("It rained", "so we stayed in")]
+    if is_cascade(parser) and job.command != "embed":
+        fast = describe_model(parser.fast, job)
+        return replace(fast, fingerprint=checkpoint_fingerprint(AUTO), names_model=True)
     (record,), vectors = parser.embed_relations(pair)
     if job.level == "message":
         vectors = parser.embed(pair)
@@ -157,7 +165,7 @@ def _parse(parser: Any, job: Job, model: ModelFacts, posts: Posts, counts: Count
     if job.form == "html":
         shown = results.joined_records(posts, records)[: max(MOST_POSTS - posts.start, 0)]
         return render_posts(shown, model.classes).encode(errors="backslashreplace")
-    return results.relation_table(posts, records, model.classes, model.labelled)
+    return results.relation_table(posts, records, model.classes, model.labelled, model.names_model)
 
 
 def _embed(parser: Any, job: Job, model: ModelFacts, posts: Posts, counts: Counts) -> pa.Table:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..formats.posts import BATCH_CHARS_PER_ROW, BATCH_ROWS, MAX_CHARS, Columns, PostReader
 from ..formats.tables import ReadOptions
-from ..loading import checkpoint_path
+from ..loading import checkpoint_path, is_cascade
 from ..models.selection import Selection
 from .job import Job
 
@@ -16,7 +16,9 @@ SLOW_BATCH_ROWS = 100  # some seconds of work, so that progress shows, little is
 
 
 def is_slow(model: Any) -> bool:
-    """Whether a model, named or loaded, is other than the small network. One on the Hub isn't asked."""
+    """Whether a model, named or loaded, is other than a small network. One on the Hub isn't asked."""
+    if is_cascade(model):
+        return True
     if hasattr(model, "embed_relations"):
         loaded = getattr(model.model, "config", None)
         config = loaded.to_dict() if loaded else {}
@@ -25,7 +27,7 @@ def is_slow(model: Any) -> bool:
             config = json.loads(Path(checkpoint_path(model), "config.json").read_bytes())
         except (OSError, ValueError):  # loading it says what is wrong
             return False
-    return config.get("model_type", "discre") != "discre" or bool(config.get("encoder_config"))
+    return config.get("model_type", "discre") not in ("discre", "discre_student") or bool(config.get("encoder_config"))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,7 +42,16 @@ def test_a_changed_result_is_noticed(tmp_path):
 def test_a_bundled_models_rows_come_from_the_weights_that_ship(row):
     fingerprints = {
         (table, name): found["fingerprint"]
-        for table in (*TABLES, "attention", "neighbours", "ingredients", "causes", "emotions")
+        for table in (
+            *TABLES,
+            "attention",
+            "neighbours",
+            "ingredients",
+            "causes",
+            "emotions",
+            "multilingual",
+            "tradeoff",
+        )
         for name, found in read_rows(table).items()
         if name.split(".")[0] == row
     }
@@ -69,7 +78,7 @@ def test_every_table_is_shown_and_every_picture_exists():
 
 def test_the_headline_shows_the_best_peer_of_each_kind_and_leaves_out_what_was_not_run(tmp_path):
     assert line(headline.headline(tmp_path), "Posts") == "| Posts a second |  |  |"
-    rows = {"default": 0.76, "paper": 0.9, "lookup": 0.7, "ngrams": 0.72, "bert_finetuned": 0.78}
+    rows = {"fast": 0.76, "paper": 0.9, "lookup": 0.7, "ngrams": 0.72, "bert_finetuned": 0.78}
     for row, value in {**rows, "roberta_finetuned": 0.81}.items():
         store(tmp_path, "gdtb", row, level1=value)
     speed = {"format_version": 1, "threads": 2, "posts_per_second": {"`fast`": 1590, "bert-base": 10, "`accurate`": 6}}

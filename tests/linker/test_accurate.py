@@ -1,4 +1,4 @@
-"""The bundled adapter over its real encoder, which is downloaded if the Hub's cache lacks it."""
+"""The bundled adapters over their real encoders, which are downloaded if the Hub's cache lacks them."""
 
 import pandas as pd
 import pytest
@@ -7,14 +7,18 @@ from modeling_discre import load_parser
 from modeling_discre.study import causes
 
 
-@pytest.fixture(scope="module")
-def accurate():
+def real(name):
     try:
-        return load_parser("accurate")
+        return load_parser(name)
     except OSError as error:
         if "could not be downloaded" not in str(error):
             raise
-        pytest.skip("roberta-base can't be downloaded")
+        pytest.skip(f"the encoder of {name} can't be downloaded")
+
+
+@pytest.fixture(scope="module")
+def accurate():
+    return real("accurate")
 
 
 def found(record):
@@ -41,3 +45,15 @@ def test_causal_wording_gives_cause_and_effect(accurate):
         ["Smoking", "cancer"],
         ["the rain", "The match was cancelled"],
     ]
+
+
+def test_multilingual_reads_other_languages_and_scripts():
+    because = {
+        "weil": "Wir blieben zu Hause, weil es regnete.",
+        "perché": "Siamo rimasti a casa perché pioveva.",
+        "因为": "我们待在家里，因为外面在下雨。",
+        "क्योंकि": "हम घर पर रहे क्योंकि बारिश हो रही थी।",
+    }
+    for connective, record in zip(because, real("multilingual")(list(because.values())), strict=True):
+        signals = [(r["connective"]["text"], r["sense"]) for r in record["relations"] if r["connective"]]
+        assert signals == [(connective, "Contingency.Cause.Reason")]

@@ -17,6 +17,7 @@ ODD = [
     "\ud83d",
     "\x00",
     "\ufe0f",
+    "\u200b we won",
     "</s>",
     "a <mask> b</s></s>c <s>",
     "ca n't ,",

@@ -5,7 +5,7 @@ from modeling_discre import DEFAULT_CHECKPOINT, DiscREProcessor, load_parser
 
 @pytest.fixture(scope="session")
 def parser():
-    return load_parser()
+    return load_parser("discre")
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
-from modeling_discre.models.cuts import uncuttable
+from modeling_discre.models.cuts import is_plain_cut, uncuttable
 from modeling_discre.models.learned_segmenter import segment_by_tags
 from modeling_discre.models.tagger import Tags
 from modeling_discre.models.words import split_words
@@ -92,3 +94,16 @@ def test_a_cut_moves_before_the_marker_or_the_quote(rules):
 )
 def test_ordinary_cuts_stay_allowed(text):
     assert text.index("|") not in uncuttable(text.replace("|", ""))
+
+
+_PIECES = "go. we. Mr. St. Fig. ii. XVI. a. A. cf. cf., e.g., well, no! why? .. … 1. 2) step 3 (a) “ - a.com Word é"
+
+
+@given(st.lists(st.sampled_from(_PIECES.split()), max_size=60).map(" ".join))
+@example(" ".join(text for text, _ in CASES + OF_THE_KIND))
+def test_the_quick_test_passes_no_barred_cut(text):
+    assert not [position for position in uncuttable(text) if is_plain_cut(text, position)]
+
+
+def test_the_quick_test_passes_the_usual_cuts():
+    assert all(is_plain_cut(f"{first} we left", len(first) + 1) for first in ("It rained.", "Well,", "No!", "so"))

@@ -10,7 +10,7 @@ STORY = "We stayed in because it rained. If it snows, we will ski. " * 30
 @pytest.fixture
 def narrow(monkeypatch):
     """A parser that reads 600 characters at once, and the length of all that it has read."""
-    parser, lengths = load_parser(), []
+    parser, lengths = load_parser("discre"), []
     prepare = parser.processor.prepare
     parser.processor.longest_text = 600
     parser.processor.prepare = lambda texts: lengths.extend(len("".join(text)) for text in texts) or prepare(texts)

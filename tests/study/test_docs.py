@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from modeling_discre import DEFAULT_CHECKPOINT
 from modeling_discre.models.senses import PDTB2_SENSES, PDTB3_SENSES
 from modeling_discre.runs.job import checkpoint_fingerprint
 from tests.files.test_docs import ROOT, blocks, options
@@ -42,5 +41,5 @@ def test_the_reference_has_every_option_and_the_glossary_every_sense():
 
 @pytest.mark.parametrize("name", ["causes", "emotions"])
 def test_the_stored_results_are_the_bundled_checkpoints(name):
-    stored = read_rows(name)["default"]["fingerprint"]
-    assert stored == checkpoint_fingerprint(DEFAULT_CHECKPOINT), f"run: python -m training.experiments.{name}"
+    stored = read_rows(name)["fast"]["fingerprint"]
+    assert stored == checkpoint_fingerprint("fast"), f"run: python -m training.experiments.{name}"

@@ -69,7 +69,7 @@ def test_a_changed_example_gets_the_states_of_its_new_words(maker, processor):
 
 
 def test_teachers_give_their_own_probabilities(maker):
-    parser, texts = load_parser(), ["We left because it rained", "hello"]
+    parser, texts = load_parser("discre"), ["We left because it rained", "hello"]
     examples = list(maker.unlabelled(parser.processor.prepare(texts), {}))
     label_by_teachers(examples, [DEFAULT_CHECKPOINT] * 2, LEVELS)
     expected = list(parser(texts[0])["relations"][0]["classes"].values())

@@ -14,47 +14,38 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-from transformers import AutoModel, AutoTokenizer
 
 from modeling_discre.data.posts import EVALUATION_TWEETS
 from modeling_discre.data.sources import fetch
 from modeling_discre.loading import checkpoint_path, load_parser
 from modeling_discre.runs.job import checkpoint_fingerprint
 from training.shared.commands import run_command
-from training.shared.encoder_features import BATCH_SIZE, mean_token_vectors
+from training.shared.encoder_features import BATCH_SIZE, peer
 from training.shared.models import MODELS, uses_bfloat16
 
 PEERS = {"bert-base": "google-bert/bert-base-uncased", "MiniLM-L6": "sentence-transformers/all-MiniLM-L6-v2"}
 RESULTS = Path(__file__).parents[2] / "model_cards" / "results" / "speed.json"
 
+_PRODUCTS = ("aten::mm", "aten::addmm", "aten::addmm_")
+
 Work = Callable[[list[str]], object]
 
 
-def peer(name: str, dtype: str = "float32") -> Work:
-    """A Hub encoder as it is best used: in batches, sorted by length."""
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=dtype)
-
-    def embed(texts: list[str]) -> object:
-        lengths = [len(ids) for ids in tokenizer(texts)["input_ids"]]
-        texts = [text for _, text in sorted(zip(lengths, texts, strict=True))]
-        return [
-            mean_token_vectors(model, tokenizer, texts[i : i + BATCH_SIZE]) for i in range(0, len(texts), BATCH_SIZE)
-        ]
-
-    return embed
-
-
-def profile(embed: Work, texts: list[str]) -> dict[str, float]:
+def profile(work: Work, texts: list[str]) -> dict[str, float]:
     """The shares of one call's time, on one thread."""
     torch.set_num_threads(1)
     with torch.profiler.profile() as profiler:
         began = time.perf_counter()
-        embed(texts)
+        work(texts)
         microseconds = (time.perf_counter() - began) * 1e6
     events = profiler.key_averages()
-    lstm = sum(event.cpu_time_total for event in events if event.key == "aten::lstm") / microseconds
+    products = sum(event.self_cpu_time_total for event in events if event.key in _PRODUCTS) / microseconds
     tensors = sum(event.self_cpu_time_total for event in events) / microseconds
-    shares = {"LSTM kernels": lstm, "Other tensor operations": tensors - lstm, "Python and NumPy": 1 - tensors}
+    shares = {
+        "Matrix products": products,
+        "Other tensor operations": tensors - products,
+        "Python and NumPy": 1 - tensors,
+    }
     return {part: round(share, 2) for part, share in shares.items()}
 
 
@@ -124,7 +115,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         "posts": size,
         "rounds": rates,
         "posts_per_second": medians,
-        "profile": profile(work[f"{next(iter(checkpoints))}, to vectors"], profiled),
+        "profile": profile(work[next(iter(checkpoints))], profiled),
     }
     arguments.output.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     for label, rate in medians.items():

@@ -1,4 +1,4 @@
-"""Trains DiscRE, the bundled default model included."""
+"""Trains DiscRE, the bundled `discre` included."""
 
 from training.moved import released_names
 

@@ -135,7 +135,10 @@ def table(results: Path) -> str:
     rows = read_rows(TABLE, results)
     if not rows:
         return "Causes: not run."
-    names, first = sorted(rows, key=lambda name: (name != "lookup", name != "default")), next(iter(rows.values()))
+    names, first = (
+        sorted(rows, key=lambda name: (name != "lookup", name != "default", name != "fast")),
+        next(iter(rows.values())),
+    )
     tasks = {
         "because": f"BECAUSE, {first['because_relations']} relations",
         "posts": f"Son et al., which of {first['posts']} posts explain",
@@ -159,7 +162,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--dev", action="store_true", help="score training documents and dev posts, and only print")
     parser.add_argument("--results", type=Path, default=RESULTS, metavar="FOLDER")
     options = parser.parse_args(argv)
-    name = options.name or ("default" if options.model == "fast" else Path(options.model).name)
+    name = options.name or ("default" if options.model == "discre" else Path(options.model).name)
     if name == "lookup":
         parser.error("the row lookup is the baseline's. Give another --name")
     rows = measure_causes(options.model, options.device, options.dev)

@@ -25,7 +25,7 @@ _KEPT = ["outcome", "relations", "measure", "result", "group", "estimate", "low"
 
 def table(results: Path) -> str:
     """The block of the docs."""
-    if not (row := read_rows(TABLE, results).get("default")):
+    if not (row := read_rows(TABLE, results).get("fast")):
         return "The study: not run."
     found = {(r["outcome"], r["group"], r["result"], r["relations"]): SimpleNamespace(**r) for r in row["estimates"]}
 
@@ -63,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     estimates = [row.dropna().to_dict() for _, row in rows.iterrows()]
     posts = dict(zip(found.names, found.groups["posts"].tolist(), strict=True))
     store_row(
-        TABLE, "default", {"fingerprint": found.fingerprint, "posts": posts, "estimates": estimates}, options.results
+        TABLE, "fast", {"fingerprint": found.fingerprint, "posts": posts, "estimates": estimates}, options.results
     )
     print(table(options.results))
 

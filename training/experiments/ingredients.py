@@ -1,4 +1,4 @@
-"""What each ingredient adds to the default model: its recipe built up a step at a time, and scored on dev rows.
+"""What each ingredient adds to `discre`: its recipe built up a step at a time, and scored on dev rows.
 
 python -m training.experiments.ingredients [STEP ...]
 """

@@ -7,9 +7,9 @@ from modeling_discre.models.senses import CLASSES
 from training.shared.models import MODELS, Model
 
 ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2", "bert": "google-bert/bert-base-uncased"}
-FINETUNED, ROBERTA = "bert_finetuned", "roberta_finetuned"
+FINETUNED, ROBERTA, MINILM = "bert_finetuned", "roberta_finetuned", "minilm_finetuned"
 # The rows that training.classifier fills, by the encoder that it fine-tuned.
-FINETUNED_ROWS = {ENCODERS["bert"]: FINETUNED, "FacebookAI/roberta-base": ROBERTA}
+FINETUNED_ROWS = {ENCODERS["bert"]: FINETUNED, "FacebookAI/roberta-base": ROBERTA, ENCODERS["minilm"]: MINILM}
 NAMES = {
     "majority": "Majority",
     "lookup": "Lookup",
@@ -19,6 +19,8 @@ NAMES = {
     "bert": "bert-base, frozen",
     FINETUNED: "bert-base, fine-tuned",
     ROBERTA: "roberta-base, fine-tuned",
+    MINILM: "MiniLM-L6, fine-tuned",
+    "auto": "`auto`",
     **{name: model.title for name, model in MODELS.items()},
 }
 # A DiscRE checkpoint's rows are NAME and NAME.VARIANT.
@@ -88,7 +90,7 @@ _RELATIONS = {
     "pair_connective_f1": "Connective F1, pairs",
     "document_connective_f1": "Connective F1, documents",
 }
-_GIVEN_PAIRS = ("majority", "lookup", "ngrams", FINETUNED, ROBERTA)
+_GIVEN_PAIRS = ("majority", "lookup", "ngrams", MINILM, FINETUNED, ROBERTA)
 _IMPLICIT = {"level1": "Accuracy", "macro_f1": "Macro F1"}
 _DOCUMENTS = {
     "explicit_f1": "Explicit F1",

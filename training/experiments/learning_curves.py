@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from transformers import set_seed
 from transformers.utils import logging
 
-from modeling_discre import DEFAULT_CHECKPOINT
+from modeling_discre import FAST_CHECKPOINT
 from modeling_discre.formats.corpora.examples import Examples
 from modeling_discre.runs.job import checkpoint_fingerprint
 from modeling_discre.train import fitting, scores
@@ -69,7 +69,7 @@ def minilm(task: Task, texts: list[Any]) -> np.ndarray:
 
 def discre(task: Task, texts: list[Any], settings: fitting.Settings) -> np.ndarray:
     set_seed(settings.seed)
-    model, processor = start_classifier(DEFAULT_CHECKPOINT, task)
+    model, processor = start_classifier(FAST_CHECKPOINT, task)
     with tempfile.TemporaryDirectory() as folder:
         arguments = fitting.training_arguments(settings, model.config, Path(folder), use_cpu=True)
         fitting.fit(model, processor, task, arguments, settings.patience)
@@ -122,7 +122,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             for key, method in methods.items():
                 measures = curve_point(source, split, size, options.seeds, method)
                 print(name, size, key, *(f"{title} {cell(found)}" for title, found in measures.items()), sep=", ")
-                weights = {"fingerprint": checkpoint_fingerprint(DEFAULT_CHECKPOINT)} if key == "discre" else {}
+                weights = {"fingerprint": checkpoint_fingerprint(FAST_CHECKPOINT)} if key == "discre" else {}
                 if split == "test":
                     store_row(TABLE, f"{name}.{key}.{size}", {**weights, "seeds": options.seeds, "measures": measures})
 

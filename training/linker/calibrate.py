@@ -1,4 +1,4 @@
-"""Fits a trained linker's temperature, class bias and threshold on the dev sets, and records its dev scores.
+"""Fits a linker's or a student's temperature, class bias and thresholds on the dev sets, and records its dev scores.
 
 python -m training.linker.calibrate runs/accurate
 """
@@ -10,8 +10,10 @@ from statistics import mean
 from typing import Any
 
 import numpy as np
+from transformers import AutoConfig
 
-from modeling_discre import LinkerConfig, load_parser
+from modeling_discre import LinkerConfig, StudentConfig, load_parser
+from modeling_discre.cascade import doubts
 from modeling_discre.data import load_dataset
 from modeling_discre.evaluation import score_documents
 from modeling_discre.metrics import calibration_error
@@ -22,7 +24,8 @@ from training.shared.measures import relation_measures
 
 from .dev import Reading, class_hits, dev_relations, read_pairs, tweet_f1
 
-_FITTED = ("temperature", "implicit_bias", "relation_threshold")
+_FITTED = ("temperature", "implicit_bias", "relation_threshold", "doubt_limits")
+_READ_TWICE = 0.24  # of all characters, which with the first reading makes a quarter of the careful model's cost
 
 
 class DevSets:
@@ -30,7 +33,7 @@ class DevSets:
 
     def __init__(self, parser: Any) -> None:
         both = parser.model, parser.processor
-        self.foreign = () if parser.model.config.languages == ["en"] else ("pcc", "luna", "crpc")
+        self.foreign = () if getattr(parser.model.config, "languages", ["en"]) == ["en"] else ("pcc", "luna", "crpc")
         self.relations = {name: dev_relations(name) for name in ("gdtb", "discogem", *self.foreign)}
         self.pairs = {name: read_pairs(*both, rows) for name, rows in self.relations.items()}
         self.documents, self.gold = load_dataset("gdtb", "documents")["validation"], load_dataset("gdtb")["validation"]
@@ -75,7 +78,15 @@ class DevSets:
         return self.pair_scores() | self.raw_scores() | {"calibration_error": error}
 
 
-def calibrate(config: LinkerConfig, dev: DevSets) -> None:
+def _doubt_limit(reading: Reading) -> float:
+    sizes, found = [], []
+    for _, documents, prediction in reading.predictions():
+        sizes += [len(document.text) for document in documents]
+        found += doubts([document.text for document in documents], prediction)
+    return float(np.quantile(found, 1 - _READ_TWICE, weights=sizes, method="inverted_cdf"))
+
+
+def calibrate(config: LinkerConfig | StudentConfig, dev: DevSets) -> None:
     """Three numbers are fitted. The bias is one figure, added to the two classes that are rare without a connective."""
 
     def choose(name: str, values: Iterable[Any], gain: Callable[[], float]) -> None:
@@ -98,6 +109,8 @@ def calibrate(config: LinkerConfig, dev: DevSets) -> None:
     biases = (dict.fromkeys(("Comparison", "Temporal"), step / 4) for step in range(-2, 6))
     choose("implicit_bias", biases, implicit_senses)
     choose("relation_threshold", (step / 20 for step in range(3, 15)), raw_text)
+    if isinstance(config, StudentConfig):
+        config.doubt_limits = {"pair": _doubt_limit(dev.pairs["gdtb"]), "text": _doubt_limit(dev.read_tweets)}
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -109,8 +122,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = load_parser(options.checkpoint, options.device, options.dtype)
     dev = DevSets(parser)
     calibrate(parser.model.config, dev)
-    fitted = {name: getattr(parser.model.config, name) for name in _FITTED}
-    LinkerConfig.from_pretrained(options.checkpoint, **fitted).save_pretrained(options.checkpoint)
+    fitted = {name: getattr(parser.model.config, name) for name in _FITTED if hasattr(parser.model.config, name)}
+    AutoConfig.from_pretrained(options.checkpoint, **fitted).save_pretrained(options.checkpoint)
     facts, scores = read_facts(options.checkpoint), dev.score()
     write_facts(options.checkpoint, **facts | {"results": {"validation": scores}})
     print(fitted, scores, sep="\n")

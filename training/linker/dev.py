@@ -1,6 +1,6 @@
 """Reads the dev sets once, and scores what was read under any calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
@@ -11,8 +11,8 @@ from modeling_discre.evaluation import is_scored
 from modeling_discre.formats.corpora import argument_pair
 from modeling_discre.metrics import class_counts, macro_f1
 from modeling_discre.models.batching import batches
-from modeling_discre.models.documents import Text
-from modeling_discre.models.modeling_linker import LinkerOutput
+from modeling_discre.models.documents import RelationPrediction, Text
+from modeling_discre.models.linking import LinkerOutput
 from modeling_discre.models.records import Record, make_records
 from training.shared.measures import classes_found
 
@@ -30,14 +30,16 @@ class Reading:
             }
             self.outputs.append((indices, LinkerOutput(**kept)))
 
-    def records(self) -> list[Record]:
-        """With the config's present temperature, bias and threshold."""
-        found: dict[int, Record] = {}
+    def predictions(self) -> Iterator[tuple[list[int], list[Any], RelationPrediction]]:
+        """Each batch's, with the config's present temperature, bias and threshold."""
         for indices, output in self.outputs:
             documents = [self.documents[i] for i in indices]
-            found.update(
-                zip(indices, make_records(documents, self.model.as_prediction(documents, output))[0], strict=True)
-            )
+            yield indices, documents, self.model.as_prediction(documents, output)
+
+    def records(self) -> list[Record]:
+        found: dict[int, Record] = {}
+        for indices, documents, prediction in self.predictions():
+            found.update(zip(indices, make_records(documents, prediction)[0], strict=True))
         return [found[i] for i in range(len(found))]
 
 

@@ -26,12 +26,12 @@ _CODE_REFERENCES = {"config.json": ("auto_map", "custom_pipelines"), "processor_
 
 def _halved(model: Any) -> dict[str, torch.Tensor]:
     """Of SATokE only the word vectors: rounding its relation tensor would change how each sentence is fitted."""
-    whole = model.config.model_type == "discre"
+    whole = model.config.model_type != "satoke"
     return {name: w.half() if whole or "word_vectors" in name else w for name, w in model.state_dict().items()}
 
 
 def _stage(checkpoint: Path, parser: Any, stage: Path) -> None:
-    if parser.model.config.model_type in ("discre", "satoke"):
+    if parser.model.config.model_type != "discre_linker":
         # The config still says float32, so the weights load as that: a float16 LSTM is several times slower.
         parser.model.save_pretrained(stage, state_dict=_halved(parser.model))
         parser.processor.save_pretrained(stage)

@@ -12,7 +12,17 @@ from pathlib import Path
 from modeling_discre.loading import BUNDLED
 from modeling_discre.train.card import CARD
 from training.benchmarks import finetuning, languages
-from training.experiments import causes, claims, emotions, headline, learning_curves, rendering, satoke_rendering
+from training.experiments import (
+    causes,
+    claims,
+    emotions,
+    headline,
+    learning_curves,
+    multilingual,
+    rendering,
+    satoke_rendering,
+    tradeoff,
+)
 from training.experiments.layout import FINETUNED_ROWS, NAMES, TABLES
 from training.experiments.results import RESULTS, ROOT, read_rows, store_row
 from training.shared.cards import facts_of
@@ -30,6 +40,8 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "causes": causes.table,
     "emotions": emotions.table,
     "languages": languages.table,
+    "multilingual": multilingual.table,
+    "tradeoff": tradeoff.table,
     "learning_curves": learning_curves.block,
     "finetuning": finetuning.sentence,
     "attention": rendering.attention,
@@ -38,7 +50,6 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     **{name: partial(rendering.table, name) for name in TABLES},
     **{f"satoke_{name.replace(' ', '_')}": partial(satoke_rendering.block, name) for name in satoke_rendering.BLOCKS},
 }
-_BUNDLED_CARDS = {name: name for name in BUNDLED} | {"fast": "discre"}
 _BLOCK = re.compile(r"^(<!-- results:(\w+) -->$).*?(<!-- /results:\2 -->)", re.DOTALL | re.MULTILINE)
 
 
@@ -61,8 +72,8 @@ def documents(results: Path = RESULTS) -> dict[Path, str]:
     files = {page: filled(page.read_text(encoding="utf-8"), results) for page in pages}
     for name, folder in BUNDLED.items():
         if folder.is_dir():
-            card = render_card(facts_of(folder), "default" if name == "fast" else name, results)
-            files |= {ROOT / "model_cards" / f"{_BUNDLED_CARDS[name]}.md": card, folder / CARD: card}
+            card = render_card(facts_of(folder), name, results)
+            files |= {ROOT / "model_cards" / f"{name}.md": card, folder / CARD: card}
     cards = {name: render_card(facts, f"runs/{name}", results) for name, facts in read_rows("runs", results).items()}
     return {ROOT / "model_cards" / f"{name}.md": card for name, card in cards.items()} | files
 
@@ -72,7 +83,7 @@ def add_run(folder: Path, name: str | None = None, row: str | None = None, resul
     facts, name = facts_of(folder) if folder.is_dir() else {}, name or folder.absolute().name
     if "results" not in facts:
         raise OSError(f"{folder} holds no finished run. Give a trainer's --output_dir, once it has ended.")
-    if name in (*_BUNDLED_CARDS.values(), "template") or not re.fullmatch(r"[\w-]+", name):
+    if name in (*BUNDLED, "template") or not re.fullmatch(r"[\w-]+", name):
         raise ValueError(f"A card can't be called {name!r}. Give another --name, of letters and digits.")
     recipe = facts["recipe"]
     row = row or FINETUNED_ROWS.get(recipe.get("model"), f"{name}_finetuned")

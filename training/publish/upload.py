@@ -31,5 +31,5 @@ def main(argv: Sequence[str] | None = None) -> None:
     options = parser.parse_args(argv)
     folder = Path(options.folder).expanduser()
     if not any(folder.glob("*config.json")):
-        folder = {"default": BUNDLED["fast"], **BUNDLED}.get(options.folder, folder)
+        folder = {"default": BUNDLED["discre"], **BUNDLED}.get(options.folder, folder)
     print(f"Uploaded to {publish(folder, options.repo_id, options.private, revision=options.revision)}")

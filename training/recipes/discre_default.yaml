@@ -1,4 +1,4 @@
-# The default model, over the tagger of tagger.yaml. `make default-model` runs both.
+# The model behind `--model discre`, over the tagger of tagger.yaml. `make default-model` runs both.
 output_dir: runs/discre_default
 processor: runs/tagger
 word_vectors: spacy:en_core_web_lg

@@ -23,7 +23,7 @@ from .recipe import without_paths
 
 TEMPLATE = Path(__file__).parents[2] / "model_cards" / "template.md"
 _PRETRAINED_PARTS = ("model", "encoder", "word_vectors", "teacher_encoder")
-_BUNDLED_NAMES = {name: f"DiscRE, {name}" for name in BUNDLED} | {"default": "DiscRE", "satoke": "SATokE"}
+_BUNDLED_NAMES = {name: f"DiscRE, {name}" for name in BUNDLED} | {"discre": "DiscRE", "satoke": "SATokE"}
 _SPLITS = {"validation": "Dev", "test": "Test", "gentle": "GENTLE", "discogem": "DiscoGeM"}
 
 Facts = dict[str, Any]
@@ -87,6 +87,7 @@ def _pretrained_parts(facts: Facts) -> dict[str, str]:
     """Those of this run, and of the runs that it went on from."""
     recipe = facts.get("recipe", {})
     own = {name: recipe[name] for name in _PRETRAINED_PARTS if recipe.get(name)}
+    own = {name: "`, `".join(part) if isinstance(part, list) else part for name, part in own.items()}
     return own | (_pretrained_parts(facts["init_from"]) if facts.get("init_from") else {})
 
 

@@ -78,3 +78,17 @@ def encoder_features(encoder: str, texts: Sequence[str]) -> np.ndarray:
 def classifier_logits(classifier: str, texts: Sequence[Text]) -> np.ndarray:
     """[texts, labels], from a fine-tuned encoder."""
     return _cached(classifier, "logits", AutoModelForSequenceClassification, _logits, texts)
+
+
+def peer(name: str, dtype: str = "float32") -> Callable[[list[str]], object]:
+    """A Hub encoder as it is best used: in batches, sorted by length."""
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name, dtype=dtype)
+
+    def embed(texts: list[str]) -> object:
+        lengths = [len(ids) for ids in tokenizer(texts)["input_ids"]]
+        texts = [text for _, text in sorted(zip(lengths, texts, strict=True))]
+        return [
+            mean_token_vectors(model, tokenizer, texts[i : i + BATCH_SIZE]) for i in range(0, len(texts), BATCH_SIZE)
+        ]
+
+    return embed

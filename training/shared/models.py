@@ -35,8 +35,12 @@ MODELS = {
         ("gdtb", "gentle", "tweets", *LABELLED_TEXTS, *_DISCRE_ONLY),
         featured=False,
     ),
-    "default": Model("fast", "`fast`", "discre", (*PARSER_TABLES, *_DISCRE_ONLY), size_limit=30_000_000),
+    "default": Model(  # DiscRE's default recipe
+        "discre", "`discre`", "discre", (*PARSER_TABLES, *_DISCRE_ONLY), featured=False, size_limit=30_000_000
+    ),
+    "fast": Model("fast", "`fast`", "discre_student"),
     "accurate": Model("accurate", "`accurate`", "discre_linker"),
+    "multilingual": Model("multilingual", "`multilingual`", "discre_linker", ("gdtb", "tweets"), featured=False),
     "satoke": Model(
         "satoke", "`satoke`", "satoke", ("gdtb_implicit", "discogem"), featured=False, size_limit=15_000_000
     ),

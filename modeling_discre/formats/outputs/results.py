@@ -141,10 +141,13 @@ def _span_columns(rows: list[tuple[Record, Record | None]]) -> dict[str, pa.Arra
     return {f.name: pa.array([row[i] for row in cells], f.type) for i, f in enumerate(_SPAN_SCHEMA)}
 
 
-def relation_table(posts: Posts, records: list[Record], classes: Sequence[str], labelled: bool = False) -> pa.Table:
+def relation_table(
+    posts: Posts, records: list[Record], classes: Sequence[str], labelled: bool = False, names_model: bool = False
+) -> pa.Table:
     """A row per relation, and a row with empty relation fields for a text without one.
 
     With `labelled`, the classes are a fine-tuned classifier's labels, and a row without a relation has the text's.
+    With `names_model`, a column says which model gave the record.
     """
     owners, texts, rows = [], [], []
     for position, record in enumerate(records):
@@ -161,6 +164,8 @@ def relation_table(posts: Posts, records: list[Record], classes: Sequence[str], 
         results[f"p_{name}"] = pa.array([share.get(name) for share in shares], pa.float64())
     results["error"] = pa.array([posts.errors.get(owner) for owner in owners], pa.string())
     results |= _span_columns(rows)
+    if names_model:
+        results["model"] = pa.array([record["model"] for record, _ in rows], pa.string())
     if labelled:
         results["score"] = pa.array([(relation or record).get("score") for record, relation in rows], pa.float64())
         labels = [text_labels(record) or ([relation["sense"]] if relation else []) for record, relation in rows]

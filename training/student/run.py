@@ -1,0 +1,128 @@
+"""Trains the student on what the linker learned from, and on the labels that training.student.teacher made.
+
+accelerate launch -m training.student training/recipes/fast.yaml [--any_field value]
+"""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain
+from pathlib import Path
+from types import SimpleNamespace
+
+import torch
+from torch import nn
+from transformers import TrainingArguments, set_seed
+from transformers.hf_argparser import HfArg
+
+from modeling_discre import StudentConfig, StudentModel, StudentProcessor
+from modeling_discre.data.posts import read_posts
+from modeling_discre.models.layers_linker import CONNECTIVE, CONTINUES
+from modeling_discre.train.facts import write_facts
+from modeling_discre.train.resuming import remove_checkpoints, train
+from training.linker.calibrate import DevSets
+from training.linker.data import DataArguments, TrainingText
+from training.linker.passages import Passage
+from training.linker.signals import add_altlex, drop_connectives
+from training.shared import hub
+from training.shared.mixture import Mixture, MixtureTrainer, Part
+from training.shared.recipe import parse_recipe, recipe_facts
+
+from .examples import Example, Examples, collate
+from .losses import StudentWithLoss, Table
+from .optimizer import student_optimizer
+from .taught import taught_pairs, taught_passage
+from .teacher import read_labels
+from .words import frequent_words, word_vectors
+
+
+@dataclass
+class StudentArguments:
+    labels: str = HfArg(default="runs/teacher.jsonl", help="What training.student.teacher wrote.")
+    word_vectors: list[str] = HfArg(
+        default_factory=lambda: ["hub:FacebookAI/roberta-base"], help="What the table is made from."
+    )
+    vector_size: int = HfArg(default=256, help="The directions that are kept of each.")
+    vocab_size: int = HfArg(default=50_000, help="The most words that have a row of their own.")
+    dropout: float = HfArg(default=0.15, help="The rate on the words' vectors and the units', and half that on links'.")
+    word_dropout: float = HfArg(default=0.05, help="How often a word is read by its spelling alone.")
+    pair_signal_bias: float = HfArg(default=0.6, help="Added at the end to the log odds that a pair has a connective.")
+    batch_tokens: int = HfArg(default=2500, help="The words in one step.")
+
+
+def _taught(path: str, rng: random.Random) -> dict[str, list[Passage]]:
+    if not Path(path).is_file():
+        raise OSError(f"There is no file {path}. Make it with: python -m training.student.teacher {path}")
+    rows = read_labels(path)
+    prose, posts = ([taught_passage(row) for row in rows if row["kind"] == kind] for kind in ("prose", "post"))
+    return {
+        "taught_prose": [*prose, *(add_altlex(drop_connectives(passage, rng, 0.4), rng, 0.1) for passage in prose)],
+        "taught_posts": [add_altlex(drop_connectives(passage, rng, 0.05), rng, 0.03) for passage in posts],
+        "taught_pairs": [pair for passage in (*prose, *posts) for pair in taught_pairs(passage)],
+    }
+
+
+def _batches(examples: list[Example], tokens: int, rng: random.Random) -> list[list[Example]]:
+    """Nothing is padded, so a batch holds examples of every kind and length."""
+    batches: list[list[Example]] = []
+    size = tokens
+    for example in rng.sample(examples, len(examples)):
+        if size >= tokens:
+            batches.append([])
+            size = 0
+        batches[-1].append(example)
+        size += len(example)
+    return batches
+
+
+def _fresh(vectors: torch.Tensor, options: StudentArguments, make: Examples) -> StudentWithLoss:
+    model = StudentModel(StudentConfig(vocab_size=len(vectors), dropout=options.dropout))
+    for layer in model.modules():  # the stock start, made for wide transformers, is too small for these layers
+        if isinstance(layer, nn.Linear | nn.Conv2d):
+            layer.reset_parameters()
+        if isinstance(layer, nn.Conv2d):  # at first a word counts for more than its neighbours
+            layer.weight.data[..., layer.kernel_size[1] // 2] += 1
+    table = Table(vectors, model.config.hidden_size, options.word_dropout)
+    return StudentWithLoss(model, table, len(make.inserted), len(make.rhetoric))
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options, data, arguments = parse_recipe(StudentArguments, DataArguments, TrainingArguments, argv=argv)
+    hub.begin(arguments, data.sources)
+    set_seed(arguments.seed)
+    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU down
+    rng = random.Random(arguments.seed)
+    with arguments.main_process_first(desc="building the data"):
+        passages = _taught(options.labels, rng) | TrainingText(data, arguments.seed).for_linker()
+        texts = chain((post.text for post in read_posts()), (p.text for p in chain(*passages.values())))
+        processor = StudentProcessor(frequent_words(texts, options.vocab_size))
+        vectors = word_vectors(processor.vocabulary.words, options.word_vectors, options.vector_size)
+    make = Examples(processor)
+    examples = list(map(make, chain(*passages.values())))
+    print(f"There are {sum(map(len, examples)):,} words to learn from.")
+
+    module = _fresh(vectors, options, make)
+    trainer = MixtureTrainer(
+        model=module,
+        args=arguments,
+        train_dataset=Mixture([Part(_batches(examples, options.batch_tokens, rng))]),
+        data_collator=lambda batches: collate(list(chain(*batches))),
+        optimizers=(student_optimizer(module, arguments), None),
+        score=lambda: DevSets(SimpleNamespace(model=module.fold(), processor=processor)).score(),
+    )
+    train(trainer)
+    module.model.heads.tags.bias.data[-(CONTINUES + 1) :][CONNECTIVE:CONTINUES] += options.pair_signal_bias
+    if arguments.process_index == 0:
+        module.fold().save_pretrained(arguments.output_dir)
+        processor.save_pretrained(arguments.output_dir)
+        write_facts(
+            arguments.output_dir,
+            model="student",
+            recipe=recipe_facts(arguments, **asdict(options), **asdict(data)),
+            sources=data.sources,
+            examples={name: len(drawn) for name, drawn in passages.items() if drawn},
+            results={},
+        )
+        remove_checkpoints(arguments.output_dir)
+        hub.finish(arguments)
+        print(f"Saved {arguments.output_dir}. Next: python -m training.linker.calibrate {arguments.output_dir}")

@@ -1,0 +1,107 @@
+"""Has a linker read prose and posts, and keeps what it found. A second run goes on where the first stopped.
+
+python -m training.student.teacher runs/teacher.jsonl [--posts 30000] [--dtype bfloat16]
+"""
+
+import argparse
+import json
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from modeling_discre import load_parser
+from modeling_discre.data import load_dataset
+from modeling_discre.data.labelled_posts import segmented_posts
+from modeling_discre.data.posts import read_posts
+from modeling_discre.models.decoding_linker import read_structure
+from training.linker.dev import Reading
+from training.linker.prose import prose_paragraphs
+from training.shared.commands import run_command
+
+FORMAT_VERSION = 1
+_PASSAGE_WORDS = 140  # one of the teacher's windows, so that it reads nothing twice
+_SHORTEST_POST = 10  # words; shorter posts seldom have a relation
+_AT_A_TIME = 256
+_UNMODERATED = ("datasets/hate/", "datasets/offensive/")
+
+
+def _prose() -> Iterator[str]:
+    documents = load_dataset("gdtb", "documents")
+    for sentences in prose_paragraphs(t for split, rows in documents.items() if split != "train" for t in rows["text"]):
+        passage: list[str] = []
+        for sentence in sentences:
+            if passage and len(" ".join([*passage, sentence]).split()) > _PASSAGE_WORDS:
+                yield " ".join(passage)
+                passage = []
+            passage.append(sentence)
+        yield " ".join(passage)
+
+
+def unlabelled_posts() -> list[str]:
+    """The posts that have no other labels, in a fixed random order."""
+    labelled = {post.text for _, post in segmented_posts()}
+    pool = [post.text for post in read_posts() if not post.file.startswith(_UNMODERATED)]
+    pool = [text for text in pool if text not in labelled and len(text.split()) >= _SHORTEST_POST]
+    random.Random(0).shuffle(pool)
+    return pool
+
+
+def unlabelled_texts(posts: int) -> list[tuple[str, str]]:
+    """Each text after its kind. A larger number of posts only adds to them."""
+    prose = [text for text in _prose() if len(text.split()) >= _SHORTEST_POST]
+    return [*(("prose", text) for text in prose), *(("post", text) for text in unlabelled_posts()[:posts])]
+
+
+def _labels(reading: Reading) -> Iterator[dict[str, Any]]:
+    model = reading.model
+    for indices, output in reading.outputs:
+        senses = model.sense_probabilities(output.sense_logits, output.signalled)
+        for row, index in enumerate(indices):
+            document, rows = reading.documents[index], output.link_ids[row][output.relation_mask[row]].tolist()
+            structure, kept = read_structure(document, output.unit_starts[row].nonzero()[:, 0].tolist(), rows)
+            links = [
+                link._asdict()
+                | {
+                    "kind": rows[number][0],
+                    "related": round(float(output.related[row, number]), 3),
+                    "senses": senses[row, number].double().round(decimals=3).tolist(),
+                }
+                for link, number in zip(structure.links, kept, strict=True)
+            ]
+            yield {"format_version": FORMAT_VERSION, "text": document.text, "units": structure.units, "links": links}
+
+
+def read_labels(path: str | Path) -> list[dict[str, Any]]:
+    """A line that an interrupted run left unfinished is passed over."""
+    with Path(path).open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines if line.endswith("}\n")]
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("output", type=Path)
+    arguments.add_argument("--model", default="accurate")
+    arguments.add_argument("--posts", type=int, default=30_000)
+    arguments.add_argument("--device")
+    arguments.add_argument("--dtype", default="float32", help="bfloat16 is several times as fast on some processors")
+    options = arguments.parse_args(argv)
+    parser = load_parser(options.model, options.device, options.dtype)
+    earlier = read_labels(options.output) if options.output.exists() else []
+    done = {row["text"] for row in earlier}
+    kinds = {text: kind for kind, text in unlabelled_texts(options.posts) if text not in done}
+    texts = list(kinds)
+    options.output.parent.mkdir(parents=True, exist_ok=True)
+    with options.output.open("w", encoding="utf-8") as file, torch.inference_mode():
+        file.writelines(json.dumps(row) + "\n" for row in earlier)
+        for start in tqdm(range(0, len(texts), _AT_A_TIME), desc="Labelling", unit_scale=_AT_A_TIME, unit="text"):
+            file.flush()
+            rows = _labels(Reading(parser.model, parser.processor, texts[start : start + _AT_A_TIME]))
+            file.writelines(json.dumps(row | {"kind": kinds[row["text"]]}) + "\n" for row in rows)
+
+
+if __name__ == "__main__":
+    run_command(main)
