@@ -37,10 +37,6 @@ class CascadePipeline(DiscourseRelationsPipeline):
         super().__init__(model=fast.model, processor=fast.processor, task=fast.task, device=fast.device)
         self.fast, self.careful, self.doubt_limits = fast, careful, dict(fast.model.config.doubt_limits)
 
-    @property
-    def name(self) -> str:
-        return AUTO
-
     def first_reading(self, texts: list[Text], batch_size: int | None = None) -> dict[int, tuple[Record, float]]:
         """The fast model's record of each text, and its doubt."""
         read: dict[int, tuple[Record, float]] = {}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..cascade import AUTO, CascadePipeline
 from ..formats.corpora import CorpusError, argument_pair, document_texts, read_corpus, read_examples
 from ..formats.corpora.label_sets import FILLER
 from ..formats.corpora.predictions import WRITERS, write_predictions
@@ -38,7 +39,8 @@ def score_corpus(
     if texts and not end_to_end:
         raise ValueError("--texts gives the documents for --end-to-end. Add that, or leave it out.")
     files = corpus_files(*paths, split=split)
-    about = {"model": parser.name, "corpus_format": next(iter(files.values()))}
+    name = AUTO if isinstance(parser, CascadePipeline) else parser.model.name_or_path
+    about = {"model": name, "corpus_format": next(iter(files.values()))}
     parse = _remembering(parser)
     if predictions:
         target = _checked_target(Path(predictions).expanduser(), files)

@@ -57,11 +57,6 @@ class DiscourseRelationsPipeline(Pipeline):
             self.processor.to(self.device)
 
     @property
-    def name(self) -> str:
-        """What `load_parser` takes to load it again."""
-        return self.model.name_or_path
-
-    @property
     def labels(self) -> list[str] | None:
         """A fine-tuned classifier's own labels, or None for a model that gives PDTB senses."""
         return own_labels(self.model.config) if type(self.model).__name__.endswith("SequenceClassification") else None

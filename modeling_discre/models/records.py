@@ -58,6 +58,17 @@ def relation_class(relation: Record) -> str:
     return sense if sense in relation.get("classes", ()) else sense.partition(".")[0]
 
 
+def _distinct(document: Document, relations: list[Record], fields: tuple[str, ...]) -> list[int]:
+    """The indices of the relations to report. A model that finds its own links may find one twice, as in "and then".
+
+    Of those that agree in these fields, one with a signal is kept, and of such the surest.
+    """
+    if document.arguments:
+        return list(range(len(relations)))
+    ranked = sorted(enumerate(relations), key=lambda item: (bool(item[1]["connective"]), item[1]["score"]))
+    return sorted({tuple(relation[name] for name in fields): index for index, relation in ranked}.values())
+
+
 def _labelled_record(document: Document, structure: Structure, prediction: LabelPrediction, index: int) -> Record:
     """A record with the user's labels: on the whole text, on each of its links, or both for a given pair."""
     assert prediction.text_probabilities is not None
@@ -88,7 +99,10 @@ def make_records(documents: Sequence[Document], prediction: RelationPrediction) 
     if isinstance(prediction, LabelPrediction):
         pairs = enumerate(zip(documents, structures, strict=True))
         records = [_labelled_record(document, structure, prediction, index) for index, (document, structure) in pairs]
-        return records, [list(range(len(record["relations"]))) for record in records]
+        reported = [_distinct(d, r["relations"], ("arg1", "arg2")) for d, r in zip(documents, records, strict=True)]
+        for record, kept in zip(records, reported, strict=True):
+            record["relations"] = [record["relations"][index] for index in kept]
+        return records, reported
     counts = np.array([len(structure.links) for structure in structures])
     mask = np.arange(prediction.probabilities[0].shape[1]) < counts[:, None]
     probabilities = [level.float().numpy()[mask] for level in prediction.probabilities]
@@ -109,6 +123,9 @@ def make_records(documents: Sequence[Document], prediction: RelationPrediction) 
             if certain or score >= prediction.threshold:
                 kept.append(index)
                 relations.append(_relation(document.text, link, sense, score, classes))
+        if len(relations) > 1:
+            distinct = _distinct(document, relations, ("arg1", "arg2", "sense"))
+            relations, kept = [relations[index] for index in distinct], [kept[index] for index in distinct]
         records.append(_record(document.text, structure, relations))
         reported.append(kept)
     return records, reported

@@ -160,7 +160,7 @@ def _part(text: str, span: Record, relation: Record) -> Part:
 
 def causal_relations(text: str, relations: Sequence[Record]) -> Iterator[Causal]:
     """The causal and conditional ones among a text's relations, which have `arg1_span` and `arg2_span`."""
-    effects: dict[tuple[str, int], Part] = {}  # by the kind, and the start of the cause's argument
+    latest: dict[str, tuple[int, Part]] = {}  # for each kind, where its last cause's argument starts, and the effect
     for relation in relations:
         if not (kind := causal_kind(relation["sense"])):
             continue
@@ -169,9 +169,12 @@ def causal_relations(text: str, relations: Sequence[Record]) -> Iterator[Causal]
         cause, effect = (_part(text, span, relation) for span in spans)
         if second and (cue := relation["connective"]):
             # In "I left not because A but because B", the effect of B is that of A, whatever B is linked to.
-            if _JOINED_AGAIN.fullmatch(text, spans[0]["start"], cue["start"]):
-                effect = effects.get((kind, spans[1]["start"]), effect)
-            effects[kind, spans[0]["start"]] = effect
+            start, earlier = latest.get(kind, (-1, effect))
+            if spans[1]["start"] <= start < spans[1]["end"] and _JOINED_AGAIN.fullmatch(
+                text, spans[0]["start"], cue["start"]
+            ):
+                effect = earlier
+            latest[kind] = spans[0]["start"], effect
         fault = None
         if second is None:
             fault = UNDIRECTED

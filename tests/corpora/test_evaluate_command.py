@@ -15,7 +15,7 @@ from tests.tiny import tiny_model
 
 @pytest.fixture(scope="module")
 def parser():
-    return load_parser()
+    return load_parser("discre")
 
 
 @pytest.fixture

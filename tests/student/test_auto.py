@@ -67,6 +67,6 @@ def test_what_needs_one_model_says_so(auto, tmp_path):
         lambda: fine_tune(posts, tmp_path / "tuned", "auto"),
         lambda: auto.save_pretrained(tmp_path / "saved"),
     ):
-        with pytest.raises((ValueError, OSError), match="fast.* accurate"):
+        with pytest.raises((ValueError, OSError), match="fast.*accurate"):
             use()
     assert list(tmp_path.iterdir()) == [posts]

@@ -21,7 +21,8 @@ def parser():
 
 
 def test_it_is_the_default_everywhere_and_is_small(parser):
-    assert parser.name == pipeline("discourse-relations").name == load_parser("fast").name == FAST_CHECKPOINT
+    loaded = parser, pipeline("discourse-relations"), load_parser("fast")
+    assert {each.model.name_or_path for each in loaded} == {FAST_CHECKPOINT}
     assert sum(file.stat().st_size for file in Path(FAST_CHECKPOINT).iterdir()) <= 20_000_000
 
 
@@ -38,3 +39,8 @@ def test_a_text_in_windows_has_the_connectives_and_vector_size_of_one_reading(pa
     whole, windowed = ([r["connective"] for r in p(text)["relations"] if r["connective"]] for p in (parser, narrow))
     assert windowed == whole and len(whole) == 200
     assert narrow.embed(text).shape == parser.embed(text).shape
+
+
+def test_two_words_for_one_relation_give_it_once(parser):
+    records, vectors = parser.embed_relations("We finished the last exam and then we drove straight to the beach")
+    assert [r["sense"] for r in records[0]["relations"]] == ["Temporal.Asynchronous.Precedence"] and len(vectors) == 1

@@ -80,7 +80,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--results", type=Path, default=RESULTS, metavar="FOLDER")
     options = parser.parse_args(argv)
     split, model = "validation" if options.dev else "test", load_parser(options.model, options.device)
-    own = {"fingerprint": checkpoint_fingerprint(model.name), "measures": parser_measures(model, split)}
+    own = {"fingerprint": checkpoint_fingerprint(model.model.name_or_path), "measures": parser_measures(model, split)}
     rows: dict[str, Any] = {Path(options.model).name: own, "majority": {"measures": majority_measures(split)}}
     for name, row in rows.items():
         if not options.dev:
