@@ -117,7 +117,7 @@ class ReadsLinks:
         """What the pipeline reads."""
         return self.as_prediction(documents, self(**inputs))
 
-    def parse_without_links(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
+    def parse_for_messages(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
         """The message vectors alone, which need no decoding."""
         output = self(**inputs)
         return RelationPrediction(self.config.levels, [], output.relation_embeddings[:, :0], output.message_embeddings)
@@ -127,8 +127,8 @@ class ReadsLinks:
         mask = output.relation_mask
         cuts = _by_text(output.unit_starts.nonzero()[:, 1], output.unit_starts.sum(1))
         read = list(map(read_structure, documents, cuts, _by_text(output.link_ids[mask], mask.sum(1))))
-        most = mask.shape[1]
-        places = [text * most + index for text, (_, indices) in enumerate(read) for index in indices]
+        slots = _by_text(mask.flatten().nonzero()[:, 0], mask.sum(1))
+        places = [own[index] for own, (_, indices) in zip(slots, read, strict=True) for index in indices]
         rows = torch.tensor(places, dtype=torch.long, device=mask.device)
         filled = _filled(rows.new_tensor([len(indices) for _, indices in read]))
 

@@ -4,6 +4,7 @@ Convolutions over the words find the units and the connectives. Convolutions ove
 and each place where two units meet, pointers to its arguments and a sense.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -12,6 +13,7 @@ from transformers import PreTrainedModel
 
 from .checkpoints import SavesCode
 from .configuration_student import StudentConfig
+from .documents import RelationPrediction
 from .layers_linker import CONNECTIVE, CONTINUES, OUTSIDE, POINTERS
 from .layers_student import HEADS, Convolutions, StudentHeads, Units, highest, means
 from .linking import ClassifiesLinks, Links, ReadsLinks
@@ -92,6 +94,17 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
             torch.lerp(own, other, share),
         ]
 
+    def _pooled(self, ids: torch.Tensor, words: torch.Tensor, units: Units, firsts: torch.Tensor) -> torch.Tensor:
+        rows = (nn.functional.embedding_bag(ids, self.table.weight, firsts, mode=mode) for mode in ("mean", "max"))
+        return torch.cat([means(words, firsts), *rows, highest(units.peaks, units.texts, len(firsts))], -1)
+
+    def parse_for_records(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
+        """Spends no time on vectors, or on links too unlikely to be reported."""
+        output = self(**inputs, pool_words=False)
+        output.relation_mask &= output.related >= min(self.config.relation_threshold - 1e-4, 1)  # scores are rounded
+        output.relation_embeddings = output.relation_embeddings[..., :0]
+        return self.as_prediction(documents, output)
+
     def forward(
         self,
         input_ids: torch.Tensor,
@@ -100,8 +113,12 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         attention_mask: torch.Tensor | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
+        pool_words: bool = True,
     ) -> Any:
-        """Takes texts or pairs of any length as the processor gives them, and returns a `LinkerOutput`."""
+        """Takes texts or pairs of any length as the processor gives them, and returns a `LinkerOutput`.
+
+        Without `pool_words`, a message's vector has only the part that comes from its links.
+        """
         mask = torch.ones_like(input_ids).bool() if attention_mask is None else attention_mask.bool()
         texts, positions = mask.nonzero().T
         flat, lengths = texts * mask.shape[1] + positions, mask.sum(1)
@@ -136,8 +153,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         hidden = None
         if self.config.output_hidden_states if output_hidden_states is None else output_hidden_states:
             hidden = (words.new_zeros(*mask.shape, words.shape[1]).index_put((texts, positions), words),)
-        rows = (nn.functional.embedding_bag(ids[:, 0], self.table.weight, firsts, mode=m) for m in ("mean", "max"))
-        pooled = torch.cat([means(words, firsts), *rows, highest(units.peaks, units.texts, len(mask))], -1)
+        pooled = self._pooled(ids[:, 0], words, units, firsts) if pool_words else words.new_zeros(len(mask), 0)
         output = self.gathered(links, mask.masked_scatter(mask, cuts), pooled, hidden)
         return output.to_tuple() if return_dict is False else output
 

@@ -83,10 +83,10 @@ class DiscourseRelationsPipeline(Pipeline):
     def preprocess(self, input_: list[Document]) -> Any:
         return self.processor.collate(input_)
 
-    def _forward(self, input_tensors: Any, documents: Sequence[Document] = (), links: bool = True) -> dict[str, Any]:
+    def _forward(self, input_tensors: Any, documents: Sequence[Document] = (), only: str = "") -> dict[str, Any]:
+        """`only` is "records" or "messages" where no more is needed. A model may have a shorter way to either."""
         parse = getattr(type(self.model), "parse", LabelsPresetPairs.parse)  # a checkpoint's own code may lack it
-        if not links:
-            parse = getattr(type(self.model), "parse_without_links", parse)
+        parse = getattr(type(self.model), f"parse_for_{only}", parse)
         return vars(parse(self.model, documents, **input_tensors))
 
     def postprocess(self, model_outputs: dict[str, Any]) -> RelationPrediction:
@@ -100,7 +100,7 @@ class DiscourseRelationsPipeline(Pipeline):
         return batch[0], prediction
 
     def _predict(
-        self, texts: list[Text], batch_size: int | None = None, relation_vectors: bool = False, links: bool = True
+        self, texts: list[Text], batch_size: int | None = None, relation_vectors: bool = False, only: str = ""
     ) -> Iterator[tuple[list[int], list[Document], RelationPrediction]]:
         """Batches are made here: the stock batching pads one text at a time, and can't sort by length."""
         read = partial(self._read_window, relation_vectors=relation_vectors)
@@ -117,7 +117,7 @@ class DiscourseRelationsPipeline(Pipeline):
             documents = self.processor.prepare([texts[i] for i in group]) if group else []
             for indices in batches(documents, batch_size or self._batch_size):
                 batch = [documents[i] for i in indices]
-                prediction = self.run_single(batch, {}, {"documents": batch, "links": links}, {})
+                prediction = self.run_single(batch, {}, {"documents": batch, "only": only}, {})
                 done.append(([group[i] for i in indices], batch, prediction))
             return done
 
@@ -127,7 +127,7 @@ class DiscourseRelationsPipeline(Pipeline):
 
     def _records(self, texts: list[Text], batch_size: int | None) -> dict[int, Record]:
         records: dict[int, Record] = {}
-        for indices, documents, prediction in self._predict(texts, batch_size):
+        for indices, documents, prediction in self._predict(texts, batch_size, only="records"):
             records.update(zip(indices, make_records(documents, prediction)[0], strict=True))
         return records
 
@@ -152,7 +152,7 @@ class DiscourseRelationsPipeline(Pipeline):
         """The message vectors, [texts, dimension]. A single text counts as a list of one."""
         texts = _as_texts(inputs)
         vectors = None
-        for indices, _, prediction in self._predict(texts or [("", "")], links=False):
+        for indices, _, prediction in self._predict(texts or [("", "")], only="messages"):
             batch = prediction.message_embeddings.float().numpy()
             if vectors is None:
                 vectors = np.empty((len(texts) or 1, batch.shape[1]), np.float32)

@@ -16,7 +16,7 @@ from transformers.utils import PROCESSOR_NAME
 from .adapter_linker import checkpoint_file
 from .checkpoints import check_format_version, copy_code
 from .cuts import Barred, is_plain_cut, uncuttable
-from .documents import Document, Text, join_pair
+from .documents import Document, Span, Text, join_pair
 from .encoding import EncodesTexts
 from .segmentation import line_starts
 from .tokenization_linker import token_role
@@ -70,8 +70,9 @@ class StudentProcessor(EncodesTexts, ProcessorMixin):
         self.vocabulary = self.tokenizer = vocabulary
 
     def _document(self, item: Text) -> StudentDocument:
+        spans: list[Span] = []
         if isinstance(item, str):
-            text, spans, words = item, [], _words(item)
+            text, words = item, _words(item)
             roles = bytearray(_PLAIN * len(words.words))
             for word in line_starts(text, words):
                 roles[word] = MUST_CUT

@@ -110,7 +110,7 @@ def test_tables_that_share_inputs_parse_them_once(mirror, accurate, seen, monkey
     assert implicit["measures"]["level1"] == pairs["measures"]["implicit"]
     assert documents["measures"]["connectives_f1"] == pairs["measures"]["document_connective_f1"]
     shown = rendering.table("gdtb_documents", tmp_path).splitlines()
-    assert "not run" in shown[2] and shown[3].startswith("| `accurate` in bfloat16 | .0")
+    assert "not run" in shown[3] and shown[4].startswith("| `accurate` in bfloat16 | .0")
 
 
 def test_copies_of_a_text_keep_their_rows(accurate):
@@ -124,13 +124,15 @@ def test_every_contestant_is_run_on_the_same_new_posts(accurate, encoder, seen, 
     monkeypatch.setattr(speed, "EVALUATION_TWEETS", ["tweets.txt"])
     monkeypatch.setattr(speed, "fetch", lambda source, path: tmp_path / path)
     monkeypatch.setattr(speed, "PEERS", {"bert-base": str(encoder)})
-    monkeypatch.setattr(speed, "MODELS", {row: MODELS[row] for row in ("paper", "default", "accurate", "satoke")})
+    monkeypatch.setattr(
+        speed, "MODELS", {row: MODELS[row] for row in ("paper", "default", "fast", "accurate", "satoke")}
+    )
     monkeypatch.setattr(torch, "set_num_threads", lambda count: None)
     speed.main(["--posts", "3", "--rounds", "2", "--bfloat16", "-o", str(tmp_path / "speed.json")])
     found = json.loads((tmp_path / "speed.json").read_text())
     ours = ["`fast`", "`fast`, to vectors", "`accurate`", "`accurate` in bfloat16"]
     assert list(found["rounds"]) == [*ours, "bert-base", "bert-base in bfloat16"]
-    assert list(seen.values()) == [3] * 9  # a warm-up and two rounds, through three parsers
+    assert list(seen.values()) == [3] * 9 + [1] * 3  # a warm-up and two rounds by three parsers, then the profile
     assert found["fingerprints"]["`accurate`"] == checkpoint_fingerprint(accurate)
 
 

@@ -25,7 +25,8 @@ def maker(processor):
     return ExampleMaker(processor.vocabulary, sense_levels(HIERARCHIES["pdtb3"]), "pdtb3")
 
 
-def test_pairs_are_new_and_not_too_short(processor):
+def test_pairs_are_new_and_not_too_short():
+    processor = DiscREProcessor.from_pretrained(DEFAULT_CHECKPOINT, segmenter="rules")
     text = "We stayed in because it rained. Nobody minded that. Good."
     explicit = {"relation_type": "Explicit", "arg1": "We stayed in", "connective": "because", "arg2": "it rained"}
     explicit |= {"arg1_spans": [[0, 12]], "connective_spans": [[13, 20]], "arg2_spans": [[21, 30]], "senses": SENSES}

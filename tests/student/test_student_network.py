@@ -26,6 +26,13 @@ def test_vectors_are_the_same_with_and_without_decoding_or_gradients(parser):
     np.testing.assert_allclose(parser.embed(texts), expected.detach(), atol=1e-4)
 
 
+@pytest.mark.parametrize("threshold", [0, 0.3, 2])
+def test_records_are_the_same_with_and_without_vectors(parser, threshold, monkeypatch):
+    monkeypatch.setattr(parser.model.config, "relation_threshold", threshold)
+    texts = [STORY * 3, ("I left", "so we won"), STORY, *ODD]
+    assert parser(texts) == parser.embed_relations(texts)[0]
+
+
 def test_a_classifier_learns_and_runs_in_the_stock_pipeline(parser, checkpoint, tmp_path):
     model = AutoModelForSequenceClassification.from_pretrained(checkpoint, id2label={0: "no", 1: "yes"}).train()
     model(**parser.processor([STORY, "we won"]), labels=torch.tensor([0, 1])).loss.backward()

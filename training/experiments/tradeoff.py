@@ -59,7 +59,8 @@ def measure_rows() -> dict[str, Row]:
     relations = list(filter(is_scored, load_dataset("gdtb")["test"]))
     pairs: list[Any] = [argument_pair(row) for row in relations]
     auto: Any = load_parser(AUTO)
-    rows, hits, seconds = {}, {}, {}
+    rows: dict[str, Row] = {}
+    hits, seconds = {}, {}
     for name, parser in ((FAST, auto.fast), (CAREFUL, auto.careful), (AUTO, auto)):
         records, seconds[name] = _timed(parser, pairs)
         hits[name] = np.array(class_hits(records, relations))

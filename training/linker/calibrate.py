@@ -79,11 +79,12 @@ class DevSets:
 
 
 def _doubt_limit(reading: Reading) -> float:
-    sizes, found = [], []
+    sizes: list[int] = []
+    found: list[float] = []
     for _, documents, prediction in reading.predictions():
         sizes += [len(document.text) for document in documents]
         found += doubts([document.text for document in documents], prediction)
-    return float(np.quantile(found, 1 - _READ_TWICE, weights=sizes, method="inverted_cdf"))
+    return float(np.quantile(np.array(found), 1 - _READ_TWICE, weights=np.array(sizes), method="inverted_cdf"))
 
 
 def calibrate(config: LinkerConfig | StudentConfig, dev: DevSets) -> None:

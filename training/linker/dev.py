@@ -22,7 +22,8 @@ class Reading:
 
     @torch.no_grad()
     def __init__(self, model: LinkerModel, processor: LinkerProcessor, texts: Sequence[Text]) -> None:
-        self.model, self.documents, self.outputs = model, processor.prepare(texts), []
+        self.model, self.documents = model, processor.prepare(texts)
+        self.outputs: list[tuple[list[int], Any]] = []
         for indices in batches(self.documents, None):
             output = model(**processor.collate([self.documents[i] for i in indices]).to(model.device))
             kept = {

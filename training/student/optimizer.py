@@ -30,7 +30,7 @@ class MuonAdamW(torch.optim.AdamW):
     """The first group of weights takes Muon's steps, scaled to the size of AdamW's."""
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[0]
         for weight in (weight for weight in group["params"] if weight.grad is not None):
             state = self.state[weight]
