@@ -31,12 +31,12 @@ _PRODUCTS = ("aten::mm", "aten::addmm", "aten::addmm_")
 Work = Callable[[list[str]], object]
 
 
-def profile(work: Work, texts: list[str]) -> dict[str, float]:
+def profile(embed: Work, texts: list[str]) -> dict[str, float]:
     """The shares of one call's time, on one thread."""
     torch.set_num_threads(1)
     with torch.profiler.profile() as profiler:
         began = time.perf_counter()
-        work(texts)
+        embed(texts)
         microseconds = (time.perf_counter() - began) * 1e6
     events = profiler.key_averages()
     products = sum(event.self_cpu_time_total for event in events if event.key in _PRODUCTS) / microseconds
