@@ -30,6 +30,12 @@ def _pointed_words(units: Units, chosen: torch.Tensor) -> torch.Tensor:
     return torch.where(ends, units.lasts[chosen], units.firsts[chosen])
 
 
+def _signal_ends(anchors: torch.Tensor, goes_on: torch.Tensor) -> torch.Tensor:
+    """The last of the run of words after each anchor that carry its signal on."""
+    following = anchors[:, None] + torch.arange(1, _LONGEST_SIGNAL, device=anchors.device)
+    return anchors + nn.functional.pad(goes_on, (0, _LONGEST_SIGNAL))[following].cumprod(1).sum(1)
+
+
 class StudentPreTrainedModel(SavesCode, PreTrainedModel):
     config_class = StudentConfig
     base_model_prefix = "student"
@@ -129,9 +135,8 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
 
         given = (cut_ids == MARKER).any(1)[texts]
         cut_logits, signal_logits = self.heads.tag(words, given)
-        joins = (~given & ((cut_logits.sigmoid() > self.config.cut_threshold) | (roles == MUST_CUT))).index_fill(
-            0, firsts, False
-        )
+        proposed = (cut_logits.sigmoid() > self.config.cut_threshold) | (roles == MUST_CUT)
+        joins = (proposed & ~given).index_fill(0, firsts, False)
         cuts = (joins | (roles == MARKER)).index_fill(0, firsts, True)
         units, tags = self.heads.units(words, cuts, texts), signal_logits.T.contiguous().softmax(0)
         opens = tags[CONNECTIVE:CONTINUES].sum(0) * (ids[:, 0] != SPECIAL_WORDS.index(EMPTY))
@@ -141,12 +146,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         anchors, pointed, logits, related, signalled, states = map(torch.cat, zip(*found, strict=True))
 
         kinds = torch.where(signalled > 0.5, tags[CONNECTIVE:CONTINUES, anchors].argmax(0) + CONNECTIVE, OUTSIDE)
-        goes_on = nn.functional.pad(
-            ((tags[CONTINUES] > 0.5) & (opens <= 0.5)).index_fill(0, firsts, False), (0, _LONGEST_SIGNAL)
-        )
-        lasts = anchors + goes_on[anchors[:, None] + torch.arange(1, _LONGEST_SIGNAL, device=anchors.device)].cumprod(
-            1
-        ).sum(1)
+        lasts = _signal_ends(anchors, ((tags[CONTINUES] > 0.5) & (opens <= 0.5)).index_fill(0, firsts, False))
         places = positions[torch.cat([anchors[:, None], lasts[:, None], pointed], -1)]
         links = Links(texts[anchors], torch.cat([kinds[:, None], places], -1), logits, related, signalled, states)
 

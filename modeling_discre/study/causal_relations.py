@@ -170,9 +170,8 @@ def causal_relations(text: str, relations: Sequence[Record]) -> Iterator[Causal]
         if second and (cue := relation["connective"]):
             # In "I left not because A but because B", the effect of B is that of A, whatever B is linked to.
             start, earlier = latest.get(kind, (-1, effect))
-            if spans[1]["start"] <= start < spans[1]["end"] and _JOINED_AGAIN.fullmatch(
-                text, spans[0]["start"], cue["start"]
-            ):
+            holds_earlier = spans[1]["start"] <= start < spans[1]["end"]
+            if holds_earlier and _JOINED_AGAIN.fullmatch(text, spans[0]["start"], cue["start"]):
                 effect = earlier
             latest[kind] = spans[0]["start"], effect
         fault = None
