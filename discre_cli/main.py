@@ -20,7 +20,8 @@ for command in (parse, embed, compare, causes, sample, evaluate, dataset, train)
     app.command()(command)
 
 # The libraries read these as they are imported, here and in local workers. A user's own setting wins.
-_QUIET = {
+_SETTINGS = {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own pool can't reuse what the model freed, which costs 45 MB
     "TRANSFORMERS_VERBOSITY": "error",
     "DATASETS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",
@@ -59,7 +60,7 @@ def _report(error: BaseException) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs the command. A mistake in the input is printed as a message, without a traceback."""
-    for name, value in _QUIET.items():
+    for name, value in _SETTINGS.items():
         os.environ.setdefault(name, value)
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # a job scheduler's stop is as Ctrl-C
     try:
