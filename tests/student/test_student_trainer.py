@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -7,6 +8,7 @@ import torch
 from modeling_discre import load_parser
 from tests.linker.test_network import STORY
 from tests.linker.test_trainer import BECAUSE, GYM, PASSAGES, RAIN
+from training.linker.calibrate import fit_cuts
 from training.linker.passages import given_pair
 from training.linker.signals import REASON, RESULT
 from training.student import run, teacher
@@ -55,3 +57,22 @@ def test_the_recipe_learns_what_it_is_shown(checkpoint, tmp_path, monkeypatch):
 def test_missing_labels_name_the_command_that_makes_them(tmp_path):
     with pytest.raises(OSError, match="training.student.teacher"):
         run.main([str(RECIPE), "--labels", str(tmp_path / "none"), "--output_dir", str(tmp_path / "run")])
+
+
+class Cutting:
+    """Relates GYM's first two units. The cut before "because" has a chance of .32, and that before "hurts" of .17."""
+
+    model = SimpleNamespace(config=SimpleNamespace(cut_threshold=0.5))
+
+    def __call__(self, texts):
+        cuts = [cut for cut, chance in ((18, 0.32), (34, 0.17)) if chance > self.model.config.cut_threshold]
+        units = [{"start": start, "end": end} for start, end in pairwise([0, *cuts, len(GYM)])]
+        link = {"arg1": 0, "arg2": 1, "type": "Explicit", "sense": REASON, "connective": {"start": 18, "end": 25}}
+        relations = [link | {"arg1_span": units[0], "arg2_span": units[1]}] if cuts else []
+        return [{"text": GYM, "arguments": units, "relations": relations}]
+
+
+def test_the_fitted_threshold_keeps_the_needed_cut_and_not_the_needless_one():
+    spans = {"arg1_spans": [(0, 17)], "arg2_spans": [(26, 39)], "connective_spans": [(18, 25)]}
+    fit_cuts(Cutting(), {"gym": GYM}, [{"document": "gym", "relation_type": "Explicit", "senses": [REASON], **spans}])
+    assert Cutting.model.config.cut_threshold == 0.25

@@ -4,7 +4,7 @@ python -m training.linker.calibrate runs/accurate
 """
 
 import argparse
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -15,7 +15,8 @@ from transformers import AutoConfig
 from modeling_discre import LinkerConfig, StudentConfig, load_parser
 from modeling_discre.cascade import doubts
 from modeling_discre.data import load_dataset
-from modeling_discre.evaluation import score_documents
+from modeling_discre.evaluation import score_documents, score_end_to_end
+from modeling_discre.evaluation.scores import Row
 from modeling_discre.metrics import calibration_error
 from modeling_discre.models.records import Record
 from modeling_discre.train.facts import read_facts, write_facts
@@ -24,7 +25,7 @@ from training.shared.measures import relation_measures
 
 from .dev import Reading, class_hits, dev_relations, read_pairs, tweet_f1
 
-_FITTED = ("temperature", "implicit_bias", "relation_threshold", "doubt_limits")
+_FITTED = ("cut_threshold", "temperature", "implicit_bias", "relation_threshold", "doubt_limits")
 _READ_TWICE = 0.24  # of all characters, which with the first reading makes a quarter of the careful model's cost
 
 
@@ -87,16 +88,29 @@ def _doubt_limit(reading: Reading) -> float:
     return float(np.quantile(np.array(found), 1 - _READ_TWICE, weights=np.array(sizes), method="inverted_cdf"))
 
 
+def _choose(config: LinkerConfig | StudentConfig, name: str, values: Iterable[Any], gain: Callable[[], float]) -> None:
+    values, gains = list(values), []
+    for value in values:
+        setattr(config, name, value)
+        gains.append(gain())
+    smooth = np.convolve(np.pad(gains, 1, "edge"), np.ones(3), "valid")  # the sets are small, and F1 is jagged
+    setattr(config, name, values[smooth.argmax()])
+
+
+def fit_cuts(parser: Any, texts: Mapping[str, str], relations: Sequence[Row]) -> None:
+    """A student's arguments are whole units, so a missed cut costs it more than a needless one.
+
+    Exact spans are the measure, since that of head units goes on rising as the units shrink.
+    """
+
+    def exact_spans() -> float:
+        return score_end_to_end(parser, texts, relations)["exact_span"]["all"]["f1"]
+
+    _choose(parser.model.config, "cut_threshold", (step / 20 for step in range(2, 13)), exact_spans)
+
+
 def calibrate(config: LinkerConfig | StudentConfig, dev: DevSets) -> None:
     """Three numbers are fitted. The bias is one figure, added to the two classes that are rare without a connective."""
-
-    def choose(name: str, values: Iterable[Any], gain: Callable[[], float]) -> None:
-        values, gains = list(values), []
-        for value in values:
-            setattr(config, name, value)
-            gains.append(gain())
-        smooth = np.convolve(np.pad(gains, 1, "edge"), np.ones(3), "valid")  # the sets are small, and F1 is jagged
-        setattr(config, name, values[smooth.argmax()])
 
     def implicit_senses() -> float:
         scores = dev.pair_scores()
@@ -106,10 +120,10 @@ def calibrate(config: LinkerConfig | StudentConfig, dev: DevSets) -> None:
         scores = dev.raw_scores()
         return 2 * scores["tweets"] + scores["documents_implicit"]  # most users have posts
 
-    choose("temperature", (step / 10 for step in range(8, 21)), dev.likelihood)
+    _choose(config, "temperature", (step / 10 for step in range(8, 21)), dev.likelihood)
     biases = (dict.fromkeys(("Comparison", "Temporal"), step / 4) for step in range(-2, 6))
-    choose("implicit_bias", biases, implicit_senses)
-    choose("relation_threshold", (step / 20 for step in range(3, 15)), raw_text)
+    _choose(config, "implicit_bias", biases, implicit_senses)
+    _choose(config, "relation_threshold", (step / 20 for step in range(3, 15)), raw_text)
     if isinstance(config, StudentConfig):
         config.doubt_limits = {"pair": _doubt_limit(dev.pairs["gdtb"]), "text": _doubt_limit(dev.read_tweets)}
 
@@ -121,6 +135,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments.add_argument("--dtype", default="float32", help="bfloat16 is several times as fast on some processors")
     options = arguments.parse_args(argv)
     parser = load_parser(options.checkpoint, options.device, options.dtype)
+    if isinstance(parser.model.config, StudentConfig):  # a linker's second pass confirms its own cuts
+        documents, relations = (load_dataset("gdtb", name)["validation"] for name in ("documents", "relations"))
+        fit_cuts(parser, dict(zip(documents["document"], documents["text"], strict=True)), list(relations))
     dev = DevSets(parser)
     calibrate(parser.model.config, dev)
     fitted = {name: getattr(parser.model.config, name) for name in _FITTED if hasattr(parser.model.config, name)}
