@@ -14,14 +14,15 @@ def test_the_curve_reads_the_most_doubtful_first_and_pays_by_the_character():
 
 
 def test_the_table_gives_the_gap_that_auto_closes_and_leaves_out_untuned_encoders(tmp_path):
-    for name, level1, rate in (("fast", 0.7, 1000), ("auto", 0.775, 40), ("accurate", 0.8, 10)):
-        row = {"measures": {"level1": measure(level1)}, "pairs_per_second": rate, "read_twice": 0.3}
+    for name, level1, level2, rate in (("fast", 0.7, 0.5, 1000), ("auto", 0.775, 0.6, 40), ("accurate", 0.8, 0.7, 10)):
+        scores = {"level1": measure(level1), "level2": measure(level2)}
+        row = {"measures": scores, "pairs_per_second": rate, "read_twice": 0.3}
         store_row("tradeoff", name, row, tmp_path)
     for name in ("bert_finetuned", "roberta_finetuned"):
         store_row("tradeoff", name, {"pairs_per_second": 15}, tmp_path)
-    store(tmp_path, "gdtb", "bert_finetuned", level1=0.78)
+    store(tmp_path, "gdtb", "bert_finetuned", level1=0.78, level2=0.66)
     text = tradeoff.table(tmp_path)
-    assert "closes 75% of the gap between its two models, in 25% of the time" in text
+    assert "in 25% of the time" in text and "closes 75% for classes and 50% for types" in text
     assert "| bert-base, fine-tuned | .780" in text and "roberta" not in text
 
 

@@ -22,13 +22,14 @@ from training.linker.dev import class_hits
 from training.shared.commands import run_command
 from training.shared.encoder_features import peer
 from training.shared.markdown import cell, markdown
-from training.shared.measures import bootstrap
+from training.shared.measures import relation_measures
 
 from .layout import FINETUNED_ROWS, row_title
 from .results import RESULTS, ROOT, Row, read_rows, store_row, stored
 
 TABLE = "tradeoff"
 FIGURE = ROOT / "docs" / "figures" / "tradeoff.png"
+_LEVELS = {"level1": "Accuracy of the class", "level2": "Accuracy of the type"}
 _SHARES = (0, 0.02, 0.05, 0.1, 0.15, 0.25, 0.35, 0.5, 0.75, 1)
 
 
@@ -64,10 +65,8 @@ def measure_rows() -> dict[str, Row]:
     for name, parser in ((FAST, auto.fast), (CAREFUL, auto.careful), (AUTO, auto)):
         records, seconds[name] = _timed(parser, pairs)
         hits[name] = np.array(class_hits(records, relations))
-        rows[name] = {
-            "fingerprint": checkpoint_fingerprint(name),
-            "measures": {"level1": bootstrap(np.mean, hits[name])},
-        }
+        found = relation_measures(relations, [record["relations"][0]["sense"] for record in records])
+        rows[name] = {"fingerprint": checkpoint_fingerprint(name), "measures": {key: found[key] for key in _LEVELS}}
     doubts = np.array([doubt for _, (_, doubt) in sorted(auto.first_reading(pairs).items())])
     rows[AUTO]["read_twice"] = round(float(np.mean([record["model"] == CAREFUL for record in records])), 3)
     rows[AUTO]["curve"] = curve(doubts, np.array(list(map(text_size, pairs))), hits, seconds)
@@ -76,26 +75,31 @@ def measure_rows() -> dict[str, Row]:
     return {name: row | {"pairs_per_second": round(len(pairs) / seconds[name], 1)} for name, row in rows.items()}
 
 
-def _points(results: Path) -> dict[str, tuple[float, Any]]:
+def _points(results: Path, level: str = "level1") -> dict[str, tuple[float, Any]]:
     """Each model's speed and accuracy, the fastest first."""
     rows = sorted(read_rows(TABLE, results).items(), key=lambda item: -item[1]["pairs_per_second"])
-    scores = {
-        name: row.get("measures", {}).get("level1") or stored("gdtb", name, "level1", results) for name, row in rows
-    }
+    scores = {name: row.get("measures", {}).get(level) or stored("gdtb", name, level, results) for name, row in rows}
     return {name: (row["pairs_per_second"], scores[name]) for name, row in rows if scores[name]}
+
+
+def _gap_closed(points: dict[str, tuple[float, Any]]) -> float:
+    low, middle, high = (points[name][1]["value"] for name in (FAST, AUTO, CAREFUL))
+    return (middle - low) / (high - low)
 
 
 def table(results: Path) -> str:
     """The block of the docs."""
-    if AUTO not in (points := _points(results)):
+    classes, types = (_points(results, level) for level in _LEVELS)
+    if AUTO not in types:
         return "Quality against speed: not run."
-    lines = ([row_title(name), cell(score), f"{rate:,.0f}"] for name, (rate, score) in points.items())
-    low, middle, high = (points[name][1]["value"] for name in (FAST, AUTO, CAREFUL))
+    lines = (
+        [row_title(name), cell(classes[name][1]), cell(score), f"{rate:,.0f}"] for name, (rate, score) in types.items()
+    )
     return (
-        f"{markdown(['', 'Accuracy of the class', 'Pairs a second'], lines)}\n\n"
-        f"`auto` reads {read_rows(TABLE, results)[AUTO]['read_twice']:.0%} of the pairs twice. It closes "
-        f"{(middle - low) / (high - low):.0%} of the gap between its two models, in "
-        f"{points[CAREFUL][0] / points[AUTO][0]:.0%} of the time that `accurate` takes."
+        f"{markdown(['', *_LEVELS.values(), 'Pairs a second'], lines)}\n\n"
+        f"`auto` reads {read_rows(TABLE, results)[AUTO]['read_twice']:.0%} of the pairs twice, in "
+        f"{types[CAREFUL][0] / types[AUTO][0]:.0%} of the time that `accurate` takes. Of the gap between its two "
+        f"models, it closes {_gap_closed(classes):.0%} for classes and {_gap_closed(types):.0%} for types."
     )
 
 
