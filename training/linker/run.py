@@ -42,6 +42,9 @@ class LinkerArguments:
     cut_layers: int = HfArg(default=4, help="The first pass reads this many layers, and they stay as they are.")
     lora_rank: int = HfArg(default=32, help="The rank of the adapter on each linear layer above those.")
     lora_scale: float = HfArg(default=2.0, help="What its updates are multiplied by.")
+    kept_strength: float = HfArg(
+        default=1.0, help="The share of those updates that the saved model keeps. Less stays closer to the encoder."
+    )
     head_learning_rate: float = HfArg(default=6e-4, help="The rate of the heads. learning_rate is the adapter's.")
     cutter_learning_rate: float = HfArg(default=1.5e-3, help="The rate of the first pass.")
     pair_signal_bias: float = HfArg(
@@ -90,7 +93,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     options, data, arguments = parse_recipe(LinkerArguments, DataArguments, TrainingArguments, argv=argv)
     hub.begin(arguments, data.sources)
     set_seed(arguments.seed)
-    model, processor = fresh_linker(options.encoder, options.lora_scale, cut_layers=options.cut_layers)
+    saved_scale = options.lora_scale * options.kept_strength
+    model, processor = fresh_linker(options.encoder, saved_scale, cut_layers=options.cut_layers)
     config, rng, depth = model.config, random.Random(arguments.seed), model.encoder.config.num_hidden_layers
     config.read_layers, config.languages = [max(depth - 2, 1), depth], ["en", "de"] if data.german else ["en"]
     model.to(arguments.device).set_encoder_dtype(torch.bfloat16 if arguments.bf16 else torch.float32)

@@ -1,6 +1,7 @@
 # The model behind `--model multilingual`: the recipe of accurate.yaml over another encoder, with German added.
 output_dir: runs/multilingual
 encoder: FacebookAI/xlm-roberta-base
+kept_strength: 0.75  # on the dev sets, this carries over to other languages better than 1 or 0.55
 
 german_documents: 6
 german_pairs: 2
