@@ -111,10 +111,10 @@ def draw(results: Path, file: Path) -> None:
     rates, scores = ([point[key] for point in line] for key in ("pairs_per_second", "level1"))
     panel.plot(rates, scores, color="#0072B2", linewidth=1, label="auto, under other limits")
     for name, (rate, score) in _points(results).items():
-        colour = "#0072B2" if name in (FAST, AUTO, CAREFUL) else "#666666"
+        colour, shift = ("#0072B2", (2, -14)) if name in (FAST, AUTO, CAREFUL) else ("#666666", (2, 10))
         panel.plot(rate, score["value"], "o", color=colour)
         title = row_title(name).replace("`", "").removesuffix(", fine-tuned")
-        panel.annotate(title, (rate, score["value"]), (6, 4), textcoords="offset points", color=colour)
+        panel.annotate(title, (rate, score["value"]), shift, textcoords="offset points", ha="center", color=colour)
     panel.set(xscale="log", xlabel="Pairs a second, on one CPU thread", ylabel="Accuracy of the class, GDTB test")
     panel.xaxis.set_major_formatter("{x:,.0f}")
     panel.margins(0.1)
