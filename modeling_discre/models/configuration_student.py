@@ -10,6 +10,11 @@ from .configuration_linker import SENSES, NamesFeatures
 FORMAT_VERSION = 1
 
 
+def inner_size(size: int) -> int:
+    """The number of features inside a convolution of that width."""
+    return size * 3 // 2
+
+
 class StudentConfig(NamesFeatures, PreTrainedConfig):
     """Configures `StudentModel` and the classifier built on it.
 
@@ -60,11 +65,10 @@ class StudentConfig(NamesFeatures, PreTrainedConfig):
 
     @property
     def state_size(self) -> int:
-        """What a text's words add to its vector: the means of their states and rows, and the maxima of their rows and
-        features."""
-        return 3 * self.hidden_size + self.unit_size
+        """What words add to a text's vector: the means of their states and rows, then their features' maxima."""
+        return 2 * self.hidden_size + self.word_layers * inner_size(self.hidden_size) + self.unit_size
 
     @property
     def message_maxima(self) -> list[bool]:
-        maxima = self.hidden_size + self.unit_size
+        maxima = self.state_size - 2 * self.hidden_size
         return [*super().message_maxima[:-maxima], *[True] * maxima]

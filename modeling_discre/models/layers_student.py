@@ -5,12 +5,17 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from .configuration_student import StudentConfig
+from .configuration_student import StudentConfig, inner_size
 from .layers_linker import CONTINUES, POINTERS
 from .recurrent import dropout
 
 HEADS = [POINTERS.index("arg1_head"), POINTERS.index("arg2_head")]
 _ROUNDING = 256  # the CPU's convolution is compiled, and kept, for each length that it meets
+
+
+class Encoded(NamedTuple):
+    states: torch.Tensor  # of the rows
+    peaks: list[torch.Tensor]  # with `pool`, for each layer: the highest of each inner feature in each text
 
 
 class Units(NamedTuple):
@@ -47,15 +52,18 @@ class _Block(nn.Module):
         super().__init__()
         self.mix = nn.Conv2d(size, size, (1, kernel), padding="same", groups=size, bias=False)
         self.norm = nn.LayerNorm(size)
-        self.widen, self.narrow = nn.Linear(size, size * 3 // 2), nn.Linear(size * 3 // 2, size, bias=False)
+        self.widen, self.narrow = nn.Linear(size, inner_size(size)), nn.Linear(inner_size(size), size, bias=False)
 
-    def forward(self, rows: torch.Tensor, places: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
-        """Without gradients it works in place, since moving numbers about takes as long as multiplying them."""
+    def forward(self, rows: torch.Tensor, places: torch.Tensor, spread: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """The new rows, and their inner features.
+
+        Without gradients it works in place, since moving numbers about takes as long as multiplying them.
+        """
         learns = torch.is_grad_enabled()
         spread = (spread.clone() if learns else spread).index_copy_(0, places, rows)
         mixed = self.mix(spread[None, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).reshape(spread.shape)
         wide = self.widen(self.norm(mixed.index_select(0, places))).relu_()
-        return rows.addmm(wide, self.narrow.weight.T) if learns else rows.addmm_(wide, self.narrow.weight.T)
+        return (rows.addmm if learns else rows.addmm_)(wide, self.narrow.weight.T), wide
 
 
 class Convolutions(nn.Module):
@@ -66,13 +74,16 @@ class Convolutions(nn.Module):
         self.blocks = nn.ModuleList(_Block(size, kernel) for _ in range(layers))
         self.norm, self.gap = nn.LayerNorm(size), kernel // 2
 
-    def forward(self, rows: torch.Tensor, texts: torch.Tensor) -> torch.Tensor:
+    def forward(self, rows: torch.Tensor, texts: torch.Tensor, pool: bool = False) -> Encoded:
         """For the mixing, the texts lie apart with zeros between them, so that none sees another."""
         places = torch.arange(len(rows), device=rows.device) + self.gap * texts
         spread = rows.new_zeros((int(places[-1]) // _ROUNDING + 1) * _ROUNDING, rows.shape[1])
+        peaks = []
         for block in self.blocks:
-            rows = block(rows, places, spread)
-        return self.norm(rows)
+            rows, inner = block(rows, places, spread)
+            if pool:
+                peaks.append(highest(inner, texts, int(texts[-1]) + 1))
+        return Encoded(self.norm(rows), peaks)
 
 
 class StudentHeads(nn.Module):
@@ -105,7 +116,7 @@ class StudentHeads(nn.Module):
         pooled = torch.cat(
             [peaks, means(words, firsts), words.index_select(0, firsts), words.index_select(0, lasts)], -1
         )
-        states = self.context(self.unit(dropout(pooled, self.dropout, self.training)), texts[firsts])
+        states = self.context(self.unit(dropout(pooled, self.dropout, self.training)), texts[firsts]).states
         return Units(texts[firsts], firsts, lasts, states, peaks, of_words)
 
     def point(self, words: torch.Tensor, units: Units, anchors: torch.Tensor, signalled: torch.Tensor) -> Pointed:

@@ -15,7 +15,7 @@ from .checkpoints import SavesCode
 from .configuration_student import StudentConfig
 from .documents import RelationPrediction
 from .layers_linker import CONNECTIVE, CONTINUES, OUTSIDE, POINTERS
-from .layers_student import HEADS, Convolutions, StudentHeads, Units, highest, means
+from .layers_student import HEADS, Convolutions, Encoded, StudentHeads, Units, highest, means
 from .linking import ClassifiesLinks, Links, ReadsLinks
 from .recurrent import dropout
 from .vocabulary import EMPTY, SPECIAL_WORDS, SPELLING_ROWS
@@ -62,9 +62,9 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
     def get_input_embeddings(self) -> nn.Module:
         return self.table
 
-    def encode(self, vectors: torch.Tensor, roles: torch.Tensor, texts: torch.Tensor) -> torch.Tensor:
+    def encode(self, vectors: torch.Tensor, roles: torch.Tensor, texts: torch.Tensor, pool: bool = False) -> Encoded:
         """Each word's state, from the sum of its rows in the table."""
-        return self.encoder(dropout(vectors, self.config.dropout, self.training) + self.roles(roles), texts)
+        return self.encoder(dropout(vectors, self.config.dropout, self.training) + self.roles(roles), texts, pool)
 
     def _raw_links(self, words: torch.Tensor, units: Units, opens: torch.Tensor, joins: torch.Tensor) -> list[Any]:
         """A link for each word that `opens` a signal, and for each that `joins` its unit to an earlier one."""
@@ -100,9 +100,10 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
             torch.lerp(own, other, share),
         ]
 
-    def _pooled(self, ids: torch.Tensor, words: torch.Tensor, units: Units, firsts: torch.Tensor) -> torch.Tensor:
-        rows = (nn.functional.embedding_bag(ids, self.table.weight, firsts, mode=mode) for mode in ("mean", "max"))
-        return torch.cat([means(words, firsts), *rows, highest(units.peaks, units.texts, len(firsts))], -1)
+    def _pooled(self, ids: torch.Tensor, encoded: Encoded, units: Units, firsts: torch.Tensor) -> torch.Tensor:
+        rows = nn.functional.embedding_bag(ids, self.table.weight, firsts, mode="mean")
+        peaks = *encoded.peaks, highest(units.peaks, units.texts, len(firsts))
+        return torch.cat([means(encoded.states, firsts), rows, *peaks], -1)
 
     def parse_for_records(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
         """Spends no time on vectors, or on links too unlikely to be reported."""
@@ -131,7 +132,8 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         ids = torch.cat([input_ids[..., None], spelling_ids + self.config.vocab_size], -1).flatten(0, 1)[flat]
         roles, firsts = cut_ids.flatten().index_select(0, flat), lengths.cumsum(0) - lengths
         vectors = nn.functional.embedding_bag(ids, self.table.weight, mode="sum")
-        words = self.encode(vectors, roles, texts)
+        encoded = self.encode(vectors, roles, texts, pool_words)
+        words = encoded.states
 
         given = (cut_ids == MARKER).any(1)[texts]
         cut_logits, signal_logits = self.heads.tag(words, given)
@@ -153,7 +155,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         hidden = None
         if self.config.output_hidden_states if output_hidden_states is None else output_hidden_states:
             hidden = (words.new_zeros(*mask.shape, words.shape[1]).index_put((texts, positions), words),)
-        pooled = self._pooled(ids[:, 0], words, units, firsts) if pool_words else words.new_zeros(len(mask), 0)
+        pooled = self._pooled(ids[:, 0], encoded, units, firsts) if pool_words else words.new_zeros(len(mask), 0)
         output = self.gathered(links, mask.masked_scatter(mask, cuts), pooled, hidden)
         return output.to_tuple() if return_dict is False else output
 

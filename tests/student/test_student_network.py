@@ -26,6 +26,14 @@ def test_vectors_are_the_same_with_and_without_decoding_or_gradients(parser):
     np.testing.assert_allclose(parser.embed(texts), expected.detach(), atol=1e-4)
 
 
+def test_the_words_maxima_are_the_dimensions_that_more_of_the_same_leaves_alone(parser):
+    config = parser.model.config
+    few, many = parser.embed([STORY + "we won so we left\n" * count for count in (12, 40)])
+    assert len(few) == len(config.message_feature_names)
+    same, maxima = (row[-config.state_size :] for row in (np.isclose(few, many, atol=1e-5), config.message_maxima))
+    assert same.tolist() == maxima
+
+
 @pytest.mark.parametrize("threshold", [0, 0.3, 2])
 def test_records_are_the_same_with_and_without_vectors(parser, threshold, monkeypatch):
     monkeypatch.setattr(parser.model.config, "relation_threshold", threshold)

@@ -103,7 +103,7 @@ class StudentWithLoss(nn.Module):
     def forward(
         self, ids: torch.Tensor, roles: torch.Tensor, texts: torch.Tensor, cuts: torch.Tensor, **gold: torch.Tensor
     ) -> dict[str, torch.Tensor]:
-        heads, words = self.model.heads, self.model.encode(self.table(ids), roles, texts)
+        heads, words = self.model.heads, self.model.encode(self.table(ids), roles, texts).states
         given = torch.isin(texts, texts[roles == MARKER])
         cut_logits, signal_logits = heads.tag(words, given)
 
