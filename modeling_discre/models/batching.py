@@ -1,8 +1,10 @@
 """Sorts texts into batches of like length, and shares the work between threads."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from math import ceil
 from typing import TypeVar
 
@@ -52,6 +54,19 @@ def batches(documents: Sequence[Document], most_texts: int | None) -> Iterator[l
         batch.append(index)
     if batch:
         yield batch
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Records hold no cycles, but their number sets off Python's search for those, which stops every thread."""
+    if not gc.isenabled():  # by the user, or by another call, which will start it again
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _take_threads(count: int) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from torch.utils.data import Dataset
 from transformers import Pipeline
 
-from .batching import batches, in_threads, like_texts, text_size, worker_count
+from .batching import batches, collector_paused, in_threads, like_texts, text_size, worker_count
 from .documents import Document, LabelsPresetPairs, RelationPrediction, Text
 from .labels import MULTI_LABEL, LabelPrediction, label_unit, own_labels
 from .records import Record, make_records
@@ -125,6 +125,7 @@ class DiscourseRelationsPipeline(Pipeline):
         workers = worker_count(texts) if threaded else 1
         return chain.from_iterable(in_threads(work, like_texts(texts), workers))
 
+    @collector_paused()
     def _records(self, texts: list[Text], batch_size: int | None) -> dict[int, Record]:
         records: dict[int, Record] = {}
         for indices, documents, prediction in self._predict(texts, batch_size, only="records"):

@@ -1,3 +1,4 @@
+import gc
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -141,6 +142,26 @@ def test_threads_change_neither_the_results_nor_pytorchs_settings(parser, monkey
     assert seen == {(False, 1)}
     assert list(map(without_numbers, threaded_records)) == list(map(without_numbers, records))
     np.testing.assert_allclose(threaded_vectors, vectors, atol=1e-4)
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_the_garbage_collector_rests_for_the_work_and_is_left_as_it_was(parser, monkeypatch, collecting):
+    seen = []
+
+    def fail(texts):
+        seen.append(gc.isenabled())
+        raise KeyboardInterrupt
+
+    (gc.enable if collecting else gc.disable)()
+    try:
+        next(parser(iter(["I left because it rained", "we won"])))
+        assert gc.isenabled() == collecting
+        monkeypatch.setattr(parser.processor, "prepare", fail)
+        with pytest.raises(KeyboardInterrupt):
+            parser("we won")
+        assert seen == [False] and gc.isenabled() == collecting
+    finally:
+        gc.enable()
 
 
 def test_an_implicit_relation_is_reported_by_its_score():
