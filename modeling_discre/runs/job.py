@@ -210,6 +210,8 @@ def _screen(posts: Posts, job: Job, model: ModelFacts) -> tuple[Posts, Counts]:
 
 
 def work(parser: Any, job: Job, model: ModelFacts, posts: Posts) -> Piece:
+    if posts.number % 8 == 7:  # what batches free piles up in pieces, but taking it anew for each would be slow
+        pa.default_memory_pool().release_unused()
     digest = digest_posts(posts)
     posts, counts = _screen(posts, job, model)
     if job.form == RECORDS:

@@ -105,6 +105,7 @@ def write_parquet(tables: Iterable[pa.Table], sink: Any, facts: dict[str, Any]) 
     with pq.ParquetWriter(sink, schema, use_dictionary=plain, write_statistics=plain) as writer:
         writer.write_table(first)
         for table in tables:
+            pa.default_memory_pool().release_unused()  # or the freed tables of vectors add a tenth to the peak
             writer.write_table(table)
 
 
