@@ -19,7 +19,7 @@ _EMOTICON = r"(?:[:;=]['-]?(?:[)(]{1,9}|[DPpO/|*\]])|(?:<|&lt;)/?3{1,9}|\^_{0,9}
 
 # Every repeat but a link's is bounded, so the time is linear in the length of any text.
 _WORD = re.compile(
-    "("
+    r"(?=\S)("  # or every alternative would be tried at every space
     + "|".join(
         [
             r"(?i:(?:gon|wan) na\b|got ta\b|can(?=not\b))",
