@@ -59,8 +59,9 @@ def _contestants(checkpoints: dict[str, str], bfloat16: bool) -> dict[str, Work]
     """Our models are timed to their relations, and the first also to its vectors, which is all that the peers give."""
     work: dict[str, Work] = {}
     for label, checkpoint in checkpoints.items():
-        parser = load_parser(checkpoint)
-        work |= {label: parser} if work else {label: parser, f"{label}, to vectors": parser.embed}
+        work[label] = load_parser(checkpoint)
+        if len(work) == 1:  # loaded anew, or it would find each round's words in the first one's cache
+            work[f"{label}, to vectors"] = load_parser(checkpoint).embed
         if bfloat16 and uses_bfloat16(halved := load_parser(checkpoint, dtype="bfloat16")):
             work[f"{label} in bfloat16"] = halved
     work |= {label: peer(name) for label, name in PEERS.items()}
