@@ -98,7 +98,7 @@ class TrainingText:
         def draw(number: int) -> Iterable[Passage]:
             return chain.from_iterable(each.windows(each.passage(), self.rng) for each in self._spelled(number))
 
-        return list(map(self.wording.left_open, self._passes(passes, draw)))
+        return [self.wording.left_open(window, has_purposes=True) for window in self._passes(passes, draw)]
 
     def _pairs(self, passes: float, implicit: bool) -> list[Passage]:
         def draw(number: int) -> list[Passage]:

@@ -109,9 +109,17 @@ class Wording:
         listed = "|".join(map(re.escape, sorted([*common, "to"], key=len, reverse=True)))  # "to" may open a purpose
         self.pattern = re.compile(rf"\b(?:{listed})\b", re.IGNORECASE)
 
-    def left_open(self, passage: Passage) -> Passage:
-        """The passage with those words unknown, where it gives them no relation."""
-        known = [gold.anchor for gold in passage.relations if gold.kind]
-        found = (match.span() for match in self.pattern.finditer(passage.text))
-        unknown = [span for span in found if not any(a < span[1] and span[0] < b for a, b in known)]
+    def left_open(self, passage: Passage, has_purposes: bool = False) -> Passage:
+        """The passage with those words unknown, where it gives them no relation.
+
+        Every corpus says whether a "so" that opens a unit is a connective, and one that `has_purposes` what "to" is.
+        """
+        known, openings = [gold.anchor for gold in passage.relations if gold.kind], {0, *passage.cuts}
+
+        def settled(match: re.Match[str]) -> bool:
+            word, (start, end) = match[0].lower(), match.span()
+            signals = any(a < end and start < b for a, b in known)
+            return signals or (word == "so" and start in openings) or (word == "to" and has_purposes)
+
+        unknown = [match.span() for match in self.pattern.finditer(passage.text) if not settled(match)]
         return replace(passage, unknown=[*passage.unknown, *unknown])

@@ -55,6 +55,12 @@ def test_causal_wording_is_left_open_in_a_corpus_that_doesnt_mark_it(written):
     assert [passage.text[slice(*span)] for span in passage.unknown] == ["due to"]
 
 
+def test_a_so_that_opens_a_unit_and_a_to_among_marked_purposes_are_not_left_open(written):
+    wording, passage = Wording(written), Passage("So I used to be so tired that I slept")
+    assert [passage.text[slice(*span)] for span in wording.left_open(passage).unknown] == ["to", "so"]
+    assert [passage.text[slice(*span)] for span in wording.left_open(passage, has_purposes=True).unknown] == ["so"]
+
+
 def test_no_written_text_is_one_of_the_test_cases(rows):
     files = Path(models.__path__[0], "cases").glob("*.jsonl")
     cases = {letters(json.loads(line)["text"]) for file in files for line in file.read_text("utf-8").splitlines()}
