@@ -44,6 +44,7 @@ class _Tagged(NamedTuple):
     seams: torch.Tensor  # whether it opens the second argument of one
     cuts: torch.Tensor  # whether it opens a unit
     joins: torch.Tensor  # whether an implicit relation is sought there
+    parts: torch.Tensor  # the probability that it opens a unit
     tags: torch.Tensor  # the probability of each
     opens: torch.Tensor  # that of opening a signal
 
@@ -156,20 +157,25 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
 
     def _judged(self, links: Links, words: _Tagged, given: torch.Tensor, bounds: torch.Tensor) -> Links:
         """The links with the judge's opinion of those that have no signal. `given` and `bounds` are each link's."""
+        if self.judge is None:
+            return links
         config, anchors = self.config, links.ids[:, 1]
         bare = (links.ids[:, 0] == OUTSIDE) & (words.opens[anchors] <= 0.5)
-        rows = (bare & (links.related >= config.judge_gate)).nonzero()[:, 0]
-        if self.judge is None or not len(rows):
-            return links
-        seams, reach = anchors[rows], config.judge_reach * torch.where(given[rows], PAIR_REACH, 1)
-        starts, ends = torch.maximum(bounds[rows, 0], seams - reach), torch.minimum(bounds[rows, 1], seams + reach)
-        related, senses = self.judge(words.ids, torch.stack([starts, seams, ends], 1))
-        related = torch.lerp(links.related[rows].logit(1e-4), related, config.judge_share).sigmoid()
-        senses = torch.lerp(links.logits[rows], senses.log_softmax(-1), config.judge_share).log_softmax(-1)
-        return links._replace(
-            related=links.related.index_copy(0, rows, related.where(~given[rows], 1)),
-            logits=links.logits.index_copy(0, rows, senses),
-        )
+        # Both have learned whether two units are related, given that they are two: "I used | to draw" is one.
+        parted = words.parts[anchors].where(bare & ~given, 1)
+        scores = parted * links.related * self.level_probabilities(links.logits, links.signalled)[0].amax(1)
+        rows = (bare & (given | (scores >= config.judge_gate))).nonzero()[:, 0]
+        if len(rows):
+            seams, reach = anchors[rows], config.judge_reach * torch.where(given[rows], PAIR_REACH, 1)
+            starts, ends = torch.maximum(bounds[rows, 0], seams - reach), torch.minimum(bounds[rows, 1], seams + reach)
+            related, senses = self.judge(words.ids, torch.stack([starts, seams, ends], 1))
+            related = torch.lerp(links.related[rows].logit(1e-4), related, config.judge_share).sigmoid()
+            senses = torch.lerp(links.logits[rows], senses.log_softmax(-1), config.judge_share).log_softmax(-1)
+            links = links._replace(
+                related=links.related.index_copy(0, rows, related.where(~given[rows], 1)),
+                logits=links.logits.index_copy(0, rows, senses),
+            )
+        return links._replace(related=links.related * parted)
 
     def _with_causes(self, links: Links, words: torch.Tensor, given: torch.Tensor, bounds: torch.Tensor) -> Links:
         """The links with the exact spans and the claim of each causal one that is likely enough to be reported."""
@@ -217,10 +223,11 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         encoded = self.encode(vectors, roles, texts, wanted in (ALL, MESSAGES))
         given, seams = (cut_ids == MARKER).any(1)[texts], roles == MARKER
         cut_logits, signal_logits = self.heads.tag(encoded.states, given)
-        joins = ((cut_logits.sigmoid() > self.config.cut_threshold) | (roles == MUST_CUT)) & ~(given | opening)
+        parts = cut_logits.sigmoid().masked_fill_(roles == MUST_CUT, 1)
+        joins = (parts > self.config.cut_threshold) & ~(given | opening)
         tags = signal_logits.T.contiguous().softmax(0)  # along so short a row, it would be several times slower
         opens = tags[CONNECTIVE:CONTINUES].sum(0) * (ids[:, 0] != SPECIAL_WORDS.index(EMPTY))
-        marks = given, seams, joins | seams | opening, joins & (wanted != EXPLICIT)
+        marks = given, seams, joins | seams | opening, joins & (wanted != EXPLICIT), parts
         return _Tagged(texts, positions, ids[:, 0], encoded.states, *marks, tags.T, opens), encoded
 
     def parse_for_records(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
