@@ -148,6 +148,19 @@ def test_wrapped_prose_is_a_row_per_paragraph(width, between, indent):
     assert texts("a.txt", format="text") == content.splitlines()
 
 
+@pytest.mark.parametrize("width", [45, 72])
+@pytest.mark.parametrize("end", ["\n\n", "\r\r\n"])
+def test_double_spaced_prose_is_a_row_per_paragraph(width, end):
+    content = "\n\n".join(textwrap.fill(text, width) for text in PARAGRAPHS * 2)
+    assert texts(save("a.txt", content.replace("\n", end))) == PARAGRAPHS * 2
+
+
+@pytest.mark.parametrize("stamp", ["9:41 AM", "3/14/2024 1:45 PM", "Yesterday 16:02"])
+def test_a_chat_copied_from_teams(stamp):
+    content = "".join(f"[{stamp}] {name}\n{text}\n\n" for name, _, text in TURNS)
+    assert turns(save("a.txt", content)) == [(name, None, text) for name, _, text in TURNS]
+
+
 def test_words_split_at_line_ends_are_mended():
     content = "We stayed in be-\ncause a well-\nknown part-\ntime cook, a part-time Anglo-\n"
     content += "Irish one, had short-\nand long-term plans."
@@ -179,6 +192,7 @@ def test_what_could_be_lines_or_a_paragraph_is_put_to_the_user():
         ["See you at 10:30", "ok", "Lunch At 12:30", "fine", "or never"],
         ["From: Ana", "To: Bo", "Come early", "From: Bo", "To: Ana", "I can't"],
         ["John 3:16 is on every sign", "Mark 4:2 is not"],
+        "\n\n".join(f"i left the party at {hour} because the room was too cold" for hour in range(30)).split("\n"),
         ["Good morning.", "", "It rained.", "", "We left."],
     ],
 )

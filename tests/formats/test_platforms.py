@@ -203,6 +203,13 @@ def test_whatsapp_in_other_languages(stamp):
     assert (posts.texts, posts.kept) == (["<sighs loudly>"], [["2023-03-15T15:04:00"]])
 
 
+@pytest.mark.parametrize("stamp", ["4 Mar 2023, 15:04 - ", "Mar 4, 2023, 3:04 PM - ", "[04-Mar-23, 3:04:00 PM] "])
+def test_whatsapp_with_a_month_s_name_and_a_space_before_the_colon(stamp):
+    posts = read(save("a.txt", f"{stamp}Ana : hi\nthere\n{stamp}Bo: ok\n"), "author", "time")
+    assert posts.texts == ["hi\nthere", "ok"]
+    assert posts.kept == [["Ana", "2023-03-04T15:04:00"], ["Bo", "2023-03-04T15:04:00"]]
+
+
 def test_whatsapp_s_words_for_the_night():
     chat = "".join(f"15.03.23, {time} - Ana: hi\n" for time in ("12:04 nachts", "1:00 mittags", "11:30 abends"))
     assert [time[11:16] for (time,) in read(save("a.txt", chat), "time").kept] == ["00:04", "13:00", "23:30"]

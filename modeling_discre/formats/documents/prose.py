@@ -36,6 +36,23 @@ def _runs_on(line: str, following: str) -> bool:
     )
 
 
+def _single_spaced(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The lines with their numbers, without the blank one that follows each of the others."""
+    last = ""
+    for number, line in enumerate(lines, 1):
+        if line.strip() or not last.strip():
+            yield number, line
+        last = line
+
+
+def _is_double_spaced(lines: Sequence[str]) -> bool | None:
+    """Whether they are wrapped prose with a blank line after each. None if they could be posts too."""
+    kept = [line for _, line in _single_spaced(lines)]
+    if any(line.strip() and following.strip() for line, following in pairwise(lines)):
+        return False
+    return any(line.strip() and following.strip() for line, following in pairwise(kept)) and is_prose(kept)
+
+
 def is_prose(lines: Sequence[str]) -> bool | None:
     """Whether the lines make paragraphs, rather than a text each. None if they could be either."""
     written = [line for line in lines if line.strip()]
@@ -43,7 +60,7 @@ def is_prose(lines: Sequence[str]) -> bool | None:
     ends_in_stops = sum(bool(SENTENCE_END.search(line[-12:])) for line in last_lines) >= len(last_lines) / 3
     joins = [(line, following) for line, following in pairwise(lines) if line.strip() and following.strip()]
     if not joins:  # an essay as an editor saves it, with a blank line after each paragraph
-        return len(written) > 1 and ends_in_stops and median(map(len, written)) > 100
+        return (len(written) > 1 and ends_in_stops and median(map(len, written)) > 100) or _is_double_spaced(lines)
     width = _usual_width(lines)
     full = [join for join in joins if _reach(*join) > 0.9 * width and len(join[0].rstrip()) < 1.15 * width]
     wrapped = sum(_runs_on(*join) for join in full)
@@ -63,7 +80,7 @@ class Unwrapper:
     """Learns the width of the lines, and the words that have a hyphen of their own, from a sample of a text."""
 
     def __init__(self, sample: Sequence[str]) -> None:
-        self.width = _usual_width(sample)
+        self.width, self.double_spaced = _usual_width(sample), _is_double_spaced(sample) is not False
         self.compounds = {word.lower() for line in sample if "-" in line for word in _COMPOUND.findall(line)}
 
     def _ends_paragraph(self, line: str, following: str) -> bool:
@@ -89,7 +106,7 @@ class Unwrapper:
         """Each paragraph with the number of its first line."""
         held: list[str] = []
         last, first = "", 0
-        for number, line in enumerate(lines, 1):
+        for number, line in _single_spaced(lines) if self.double_spaced else enumerate(lines, 1):
             if last and self._ends_paragraph(last, line):
                 yield first, "".join(held) + last.strip()
                 held.clear()

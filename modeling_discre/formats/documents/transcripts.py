@@ -17,6 +17,7 @@ _SPEECH = r"(?:\s+(?P<text>.*))?"
 _FORMS = [
     re.compile(form)
     for form in (
+        rf"\[(?:(?:[\d/.-]+|\w+day) {_CLOCK}(?:\s[AP]M)?|{_CLOCK}\s[AP]M)\] {_NAME}",  # [9:41 AM] Ana, in Teams' chat
         rf"(?:{_NAME}\s+)?{_TIME}:?",  # Ana  0:03
         rf"{_TIME}\s+(?:From\s+)?{_NAME}(?:\s+[Tt]o\s+Everyone)?\s?:{_SPEECH}",  # [0:03] Ana: Hello
         rf"{_NAME}:?\s+{_TIME}[:\s]\s*(?P<text>.*)",  # Ana (0:03): Hello
@@ -26,7 +27,7 @@ _FORMS = [
         r"(?P<name>[^\W\d_][\w '’-]{0,40})",  # Ana
     )
 ]
-_ALONE = (_FORMS[0], _FORMS[3])  # the speech follows on other lines
+_ALONE = (_FORMS[0], _FORMS[1], _FORMS[4])  # the speech follows on other lines
 _UNTIMED = _FORMS[-2:]
 _NOT_SPEECH = re.compile(r"Transcribed by (https://)?otter\.ai|.{1,60} (started|stopped) transcription")
 _COMING_OR_GOING = re.compile(r"(.{1,60}) (joined|left) the meeting")  # in Teams

@@ -90,5 +90,5 @@ class WhatsApp(Adaptor):
         else:
             if not entry["settled"]:
                 self.tally.remarks["date(s) stay as typed, since the chat doesn't settle how to read them"] += 1
-            author = _DIRECTION_MARKS.sub("", message["author"]).lstrip("~\u202f ")
+            author = _DIRECTION_MARKS.sub("", message["author"]).lstrip("~").strip()
             yield post({"time": entry["time"]}, text, None, author, entry["time"])

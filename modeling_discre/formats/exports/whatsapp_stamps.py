@@ -12,13 +12,17 @@ _DATE = (
     rf"(?P<a>\d{{1,4}}){_MARKS}(?P<mark>[./年년-]) ?(?P<b>\d\d?){_MARKS}"
     r"[./月월-] ?(?P<c>\d{1,4})(?:[.日일]|\s(?:г|р|ж)\.)?"
 )
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH, _YEAR = rf"(?P<b>(?i:{'|'.join(_MONTHS)}))[a-z]*\.?", r",?(?P<mark>[ -])(?P<c>(?:20)?\d\d)"
+_DATES = _DATE, rf"(?P<a>\d\d?)\.?[ -]{_MONTH}{_YEAR}", rf"{_MONTH} (?P<a>\d\d?){_YEAR}"
 _WORDS = r"[^\d\s,:\[\]–-]{1,14}(?:\s[^\d\s,:\[\]–-]{1,14}){0,2}?"
 _CLOCK = r"(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
 _TIME = rf"(?:(?P<before>{_WORDS})\s?)?{_CLOCK}(?:\s?(?P<after>{_WORDS}))?"
 _END = rf"{_MARKS}(?(ios)\]\s|(?:\s[-–]\s|(?<=\d:\d\d:\d\d):\s|(?<=:\d\d\s[AP]M):\s))"
 _STAMPS = [
     re.compile(rf"{_MARKS}(?P<ios>\[)?{_MARKS}{first}[,،]?\s{second}{_END}")
-    for first, second in ((_DATE, _TIME), (_TIME, _DATE))
+    for date in _DATES
+    for first, second in ((date, _TIME), (_TIME, date))
 ]
 # The words beside a clock of twelve hours, without spaces and stops, by the hour around which they are said.
 _TIMES_OF_DAY = {
@@ -37,7 +41,7 @@ _FORMS = ("%d/%m/%y", "%m/%d/%y", "%y/%m/%d")
 
 
 def match_stamp(line: str) -> re.Match | None:
-    return _STAMPS[0].match(line) or _STAMPS[1].match(line)
+    return next(filter(None, (stamp.match(line) for stamp in _STAMPS)), None)
 
 
 def _words(stamp: re.Match) -> list[str]:
@@ -68,7 +72,8 @@ def _days(stamps: Sequence[re.Match]) -> dict[tuple, datetime]:
 
 
 def _parts(stamps: Sequence[re.Match]) -> list[tuple]:
-    return [stamp.group("a", "b", "c") for stamp in stamps]
+    parts = (stamp.group("a", "b", "c") for stamp in stamps)
+    return [(a, b if b.isdigit() else _MONTHS.index(b.lower()) + 1, c) for a, b, c in parts]
 
 
 def stamp_times(stamps: Sequence[re.Match]) -> tuple[list[str], bool]:
