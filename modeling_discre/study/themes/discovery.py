@@ -15,10 +15,8 @@ MOST_FITTED = 5000  # different phrases, so that the time doesn't grow with the 
 MOST_FOUND = 14  # themes, where their number is not given
 EXAMPLES = 20  # of each theme
 _MIXED = -1  # the label of the phrases that are set aside
-_LEAST_SHARED, _ENOUGH_TO_TELL = 0.04, 50  # the share of a theme's phrases that have some one word, and their number
-_ALIKE = (
-    0.05  # the cosine from which two clusters are one theme; chosen on invented phrases and ArgKP's training topics
-)
+_LEAST_SHARED, _ENOUGH_TO_TELL = 0.11, 50  # a theme's `top_term_share`, and its number of phrases
+_ALIKE = 0.05  # the cosine from which two clusters are one theme; chosen on invented phrases and ArgKP's train split
 
 
 def _sample(gists: Counter[str]) -> list[str]:
@@ -38,22 +36,18 @@ def _k_means(vectors: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray
         return KMeans(count, n_init=5, random_state=0).fit(vectors, sample_weight=weights).labels_
 
 
-def _mixed(phrases: np.ndarray, labels: np.ndarray, least: int = 1) -> list[int]:
-    """The clusters of `least` phrases or more that have next to no word in common, the worst first."""
-    large = [label for label, size in enumerate(np.bincount(labels)) if size >= least]
-    shared = {label: top_term_share(phrases[labels == label].tolist()) for label in large}
-    return sorted((label for label in large if shared[label] < _LEAST_SHARED), key=shared.__getitem__)
-
-
 def _clusters(phrases: np.ndarray, vectors: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
-    """K-means gathers stray phrases into clusters about nothing. For each, one more is fitted and set aside."""
+    """K-means gathers stray phrases into clusters about nothing. More are fitted, until `count` are about something."""
     different = len(np.unique(vectors.round(4), axis=0))
-    labels = _k_means(vectors, weights, min(count, different))
-    if not (extra := len(_mixed(phrases, labels, _ENOUGH_TO_TELL))) or count + extra > different:
-        return labels
-    finer = _k_means(vectors, weights, count + extra)
-    mixed = _mixed(phrases, finer)[:extra]
-    return np.where(np.isin(finer, mixed), _MIXED, finer) if len(mixed) == extra else labels
+    first = labels = _k_means(vectors, weights, fitted := min(count, different))
+    while True:
+        shared = np.array([top_term_share(phrases[labels == label].tolist()) for label in range(fitted)])
+        mixed = int(((shared < _LEAST_SHARED) & (np.bincount(labels, minlength=fitted) >= _ENOUGH_TO_TELL)).sum())
+        if count + mixed <= fitted:
+            return np.where(np.isin(labels, shared.argsort(kind="stable")[: fitted - count]), _MIXED, labels)
+        if (fitted := count + mixed) > min(2 * count, different):
+            return first
+        labels = _k_means(vectors, weights, fitted)
 
 
 def _merged(vectors: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:

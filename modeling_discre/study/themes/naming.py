@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from textwrap import shorten
 
 import numpy as np
@@ -34,8 +34,10 @@ def _terms(phrase: str) -> list[str]:
 
 
 def top_term_share(phrases: Sequence[str]) -> float:
-    """The share of the phrases that have their commonest term."""
-    return max(Counter(term for phrase in phrases for term in _terms(phrase)).values(), default=0) / len(phrases)
+    """The share of the phrases that have one of their three commonest terms."""
+    terms = list(map(_terms, phrases))
+    commonest = {term for term, _ in Counter(chain(*terms)).most_common(_TERMS)}
+    return sum(not commonest.isdisjoint(own) for own in terms) / max(len(phrases), 1)
 
 
 def _key_terms(inside: Counter[str], everywhere: Counter[str], centre: np.ndarray) -> list[str]:
