@@ -5,7 +5,6 @@ import logging
 import os
 import threading
 import uuid
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import islice
@@ -15,6 +14,7 @@ from typing import Any
 import modeling_discre
 
 from ..formats.posts import Posts
+from ..models.shared.batching import awaited
 from ..models.shared.pipeline import DiscourseRelationsPipeline
 from .forking import copy_count, in_copies
 from .job import Job, ModelFacts, Piece, describe_model, work
@@ -131,11 +131,6 @@ class DaskEngine:
             raise ValueError(f"A worker lacks a package ({error}). Install this project on every worker.") from error
 
     def map(self, batches: Iterable[Posts]) -> Iterator[Piece]:
-        pending: deque[Any] = deque()
-        for posts in batches:
-            pending.append(self.client.submit(_work_on_worker, self.setup, self.facts, posts, pure=False))
-            # Two batches a worker keep each one busy, and bound the memory. Workers may come and go.
-            while pending and (pending[0].done() or len(pending) > 2 * max(len(self.client.nthreads()), 1)):
-                yield self._result(pending.popleft())
-        while pending:
-            yield self._result(pending.popleft())
+        futures = (self.client.submit(_work_on_worker, self.setup, self.facts, posts, pure=False) for posts in batches)
+        # Two batches a worker keep each one busy. Workers may come and go.
+        return map(self._result, awaited(futures, lambda: 2 * max(len(self.client.nthreads()), 1)))

@@ -9,7 +9,6 @@ import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -18,7 +17,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 import torch
 
-from ..models.shared.batching import MOST_WORKERS
+from ..models.shared.batching import MOST_WORKERS, awaited
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -54,25 +53,11 @@ def _run(item: Any) -> Any:
 
 
 def in_copies(work: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
-    """`map`. What `items` raises comes after the results of those before it, so that none of them is lost."""
+    """`map`, in `count` copies."""
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin, (work,))
-    pending: deque[Future[Result]] = deque()
-    remaining, failure = iter(items), None
     try:
-        while True:
-            try:
-                item = next(remaining)
-            except Exception as error:
-                failure = error
-                break
-            pending.append(pool.submit(_run, item))
-            while pending and (pending[0].done() or len(pending) > 2 * count):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from map(Future.result, awaited((pool.submit(_run, item) for item in items), lambda: 2 * count))
     except BrokenProcessPool as error:
         raise ChildProcessError("A worker was killed, perhaps for want of memory. Lower --batch-size.") from error
     finally:
         pool.shutdown(cancel_futures=True)
-    if not isinstance(failure, StopIteration):
-        raise failure

@@ -27,12 +27,18 @@ DOCUMENT_KINDS = {
 }
 
 # A child's peak memory starts at its parent's, so the command is started from a process that holds nothing.
+# Its processes share pages, so Linux's proportional sizes are added up. No sum is below the largest one's own peak.
 _LAUNCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-status = subprocess.call(sys.argv[1:])
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-sys.exit(status)
+import contextlib, psutil, resource, sys, time
+start, peak, command = time.perf_counter(), 0, psutil.Popen(sys.argv[1:])
+while command.poll() is None:
+    with contextlib.suppress(psutil.Error):
+        sizes = [getattr(one.memory_full_info(), "pss", 0) for one in [command, *command.children(recursive=True)]]
+        peak = max(peak, sum(sizes))
+        command.wait(1)
+largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - start, max(peak, largest))
+sys.exit(command.returncode)
 """
 
 
@@ -48,7 +54,7 @@ def measure(arguments: Sequence[str], folder: str) -> dict[str, Any]:
         "texts": int(summary[1].replace(",", "")),
         "seconds": round(seconds, 2),
         "working_seconds": float(summary[2].replace(",", "")),
-        "peak_memory_mb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
+        "peak_memory_mb": round(peak / 1e6),
     }
 
 

@@ -61,8 +61,9 @@ def unlabelled_texts(posts: int) -> list[tuple[str, str]]:
 def _labels(reading: Reading) -> Iterator[dict[str, Any]]:
     model = reading.model
     for indices, output in reading.outputs:
-        senses = model.sense_probabilities(output.sense_logits, output.signalled)
-        for row, (index, rows) in enumerate(zip(indices, model.link_rows(output), strict=True)):
+        senses, found = model.sense_probabilities(output.sense_logits, output.signalled), model.links_of(output)
+        classes = model.level_probabilities(found.logits, found.signalled)[0]
+        for row, (index, rows) in enumerate(zip(indices, model.link_rows(found, classes, len(indices)), strict=True)):
             document = reading.documents[index]
             structure, kept = read_structure(document, output.unit_starts[row].nonzero()[:, 0].tolist(), rows)
             links = [

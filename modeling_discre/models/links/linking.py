@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 import torch
 from transformers.utils import ModelOutput
 
 from ..shared.documents import RelationPrediction
+from ..shared.senses import sense_levels
 from .decoding import NOT_CAUSAL, read_structure
 from .tags import CONTINUES
 
@@ -49,11 +50,21 @@ class Links(NamedTuple):
     claims: torch.Tensor  # logits
 
 
+class _Hierarchy(NamedTuple):
+    bias: torch.Tensor  # of each sense, where there is no signal
+    under: torch.Tensor  # [senses, the labels of every level]
+    sizes: list[int]  # of the levels
+    causal: int  # the place of Contingency in the first
+
+
 @cache
-def _under(senses: tuple[str, ...], labels: tuple[str, ...]) -> torch.Tensor:
-    with torch.inference_mode(False):  # training may use it later
-        rows = [[f"{sense}.".startswith(f"{label}.") for label in labels] for sense in senses]
-        return torch.tensor(rows, dtype=torch.float32)
+def _hierarchy(senses: tuple[str, ...], biases: tuple[tuple[str, float], ...]) -> _Hierarchy:
+    levels = sense_levels(senses)
+    under = [[f"{sense}.".startswith(f"{label}.") for level in levels for label in level] for sense in senses]
+    bias = [dict(biases).get(sense.split(".")[0], 0) for sense in senses]
+    causal = levels[0].index("Contingency") if "Contingency" in levels[0] else -1
+    with torch.inference_mode(False):  # training may use them later
+        return _Hierarchy(torch.tensor(bias).float(), torch.tensor(under).float(), list(map(len, levels)), causal)
 
 
 def _filled(counts: torch.Tensor) -> torch.Tensor:
@@ -71,28 +82,36 @@ def _by_text(rows: torch.Tensor, counts: torch.Tensor) -> list[list[Any]]:
     return [list(islice(values, count)) for count in counts.tolist()]
 
 
+def _in_order(links: Links, width: int) -> Links:
+    """By text, and then by anchor."""
+    if len(links.texts) < 2:
+        return links
+    order = ((links.texts * width + links.ids[:, 1]) * CONTINUES + links.ids[:, 0]).argsort()
+    return Links(*(rows.index_select(0, order) for rows in links))
+
+
 class ReadsLinks:
     """For a model whose `forward` returns what `gathered` makes."""
 
     config: Any
     __call__: Any
 
+    def _hierarchy(self) -> _Hierarchy:
+        return _hierarchy(tuple(self.config.senses), tuple((self.config.implicit_bias or {}).items()))
+
     def sense_probabilities(self, sense_logits: torch.Tensor, signalled: torch.Tensor) -> torch.Tensor:
         """Calibrated, for `config.senses`."""
-        config = self.config
-        bias = sense_logits.new_tensor([(config.implicit_bias or {}).get(s.split(".")[0], 0) for s in config.senses])
-        return (sense_logits / config.temperature + (1 - signalled[..., None]) * bias).softmax(-1)
+        bias = self._hierarchy().bias.to(sense_logits)
+        return torch.addcmul(sense_logits / self.config.temperature, 1 - signalled[..., None], bias).softmax(-1)
 
-    def level_probabilities(self, sense_logits: torch.Tensor, signalled: torch.Tensor) -> list[torch.Tensor]:
+    def level_probabilities(self, sense_logits: torch.Tensor, signalled: torch.Tensor) -> tuple[torch.Tensor, ...]:
         """Each level's calibrated probabilities. A label's is the sum of those of the senses under it."""
-        config, senses = self.config, self.sense_probabilities(sense_logits, signalled)
-        return [senses @ _under(tuple(config.senses), tuple(level)).to(senses) for level in config.levels]
+        hierarchy, senses = self._hierarchy(), self.sense_probabilities(sense_logits, signalled)
+        return (senses @ hierarchy.under.to(senses)).split_with_sizes(hierarchy.sizes, -1)
 
-    def is_causal(self, sense_logits: torch.Tensor, signalled: torch.Tensor) -> torch.Tensor:
-        """Whether each link's likeliest class is Contingency."""
-        senses, classes = self.sense_probabilities(sense_logits, signalled), self.config.levels[0]
-        best = (senses @ _under(tuple(self.config.senses), tuple(classes)).to(senses)).argmax(-1)
-        return best == (classes.index("Contingency") if "Contingency" in classes else -1)
+    def is_causal(self, classes: torch.Tensor) -> torch.Tensor:
+        """Whether each link's likeliest class is Contingency, from the probabilities of the first level."""
+        return classes.argmax(-1) == self._hierarchy().causal
 
     def _relation_vectors(self, links: Links) -> torch.Tensor:
         return torch.cat([*self.level_probabilities(links.logits, links.signalled), links.states], -1)
@@ -112,8 +131,7 @@ class ReadsLinks:
         self, links: Links, unit_starts: torch.Tensor, messages: torch.Tensor, hidden: tuple[torch.Tensor, ...] | None
     ) -> LinkerOutput:
         """Each text's links in the order of their anchors."""
-        order = ((links.texts * unit_starts.shape[1] + links.ids[:, 1]) * CONTINUES + links.ids[:, 0]).argsort()
-        links = Links(*(rows.index_select(0, order) for rows in links))
+        links = _in_order(links, unit_starts.shape[1])
         filled = _filled(torch.bincount(links.texts, minlength=len(messages)))
         return LinkerOutput(
             text_features=messages[:, None],
@@ -129,14 +147,21 @@ class ReadsLinks:
             claim_logits=_padded(links.claims, filled) if self.config.reads_causes else None,
         )
 
-    def link_rows(self, output: Any) -> list[list[list[int]]]:
-        """Each text's rows for `read_structure`."""
-        mask = output.relation_mask
-        rows = output.link_ids[mask]
+    def links_of(self, output: Any) -> Links:
+        """What `gathered` was given."""
+        mask, labels = output.relation_mask, sum(self._hierarchy().sizes)
+        claims = output.sense_logits[..., :0] if output.claim_logits is None else output.claim_logits
+        parts = output.link_ids, output.sense_logits, output.related, output.signalled
+        return Links(
+            mask.nonzero()[:, 0], *(p[mask] for p in (*parts, output.relation_embeddings[..., labels:], claims))
+        )
+
+    def link_rows(self, links: Links, classes: torch.Tensor, texts: int) -> list[list[list[int]]]:
+        """Each text's rows for `read_structure`, from links in their order."""
+        rows = links.ids
         if self.config.reads_causes:
-            causal = self.is_causal(output.sense_logits[mask], output.signalled[mask])
-            rows = torch.cat([rows, output.claim_logits[mask].argmax(-1).where(causal, NOT_CAUSAL)[:, None]], 1)
-        return _by_text(rows, mask.sum(1))
+            rows = torch.cat([rows, links.claims.argmax(-1).where(self.is_causal(classes), NOT_CAUSAL)[:, None]], 1)
+        return _by_text(rows, torch.bincount(links.texts, minlength=texts))
 
     def parse(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
         """What the pipeline reads."""
@@ -148,26 +173,29 @@ class ReadsLinks:
         return RelationPrediction(self.config.levels, [], output.relation_embeddings[:, :0], output.message_embeddings)
 
     def as_prediction(self, documents: Sequence[Any], output: Any) -> RelationPrediction:
+        return self.predicted(documents, self.links_of(output), output.unit_starts, output.message_embeddings)
+
+    def predicted(
+        self, documents: Sequence[Any], links: Links, unit_starts: torch.Tensor, messages: torch.Tensor
+    ) -> RelationPrediction:
         """Turns positions into spans. Links whose arguments can't be told apart are left out."""
-        mask = output.relation_mask
-        cuts = _by_text(output.unit_starts.nonzero()[:, 1], output.unit_starts.sum(1))
-        read = list(map(read_structure, documents, cuts, self.link_rows(output)))
-        slots = _by_text(mask.flatten().nonzero()[:, 0], mask.sum(1))
-        places = [own[index] for own, (_, indices) in zip(slots, read, strict=True) for index in indices]
-        rows = torch.tensor(places, dtype=torch.long, device=mask.device)
-        filled = _filled(rows.new_tensor([len(indices) for _, indices in read]))
-
-        def kept(tensor: torch.Tensor) -> torch.Tensor:
-            return tensor.flatten(0, 1).index_select(0, rows)
-
-        levels = self.level_probabilities(kept(output.sense_logits), kept(output.signalled))
+        links = _in_order(links, unit_starts.shape[1])
+        levels = self.level_probabilities(links.logits, links.signalled)
+        cuts = _by_text(unit_starts.nonzero()[:, 1], unit_starts.sum(1))
+        rows = self.link_rows(links, levels[0], len(documents))
+        structures, kept = zip(*map(read_structure, documents, cuts, rows), strict=True)
+        firsts = accumulate(map(len, rows), initial=0)
+        places = links.texts.new_tensor([first + i for first, own in zip(firsts, kept, strict=False) for i in own])
+        columns = torch.cat([*levels, links.states, links.related[:, None]], 1).index_select(0, places)
+        padded = _padded(columns, _filled(places.new_tensor(list(map(len, kept)))))
+        *probabilities, _, related = padded.split_with_sizes([*self._hierarchy().sizes, links.states.shape[1], 1], -1)
         return RelationPrediction(
             levels=self.config.levels,
-            probabilities=[_padded(level, filled) for level in levels],
-            relation_embeddings=_padded(kept(output.relation_embeddings), filled),
-            message_embeddings=output.message_embeddings,
-            related=_padded(kept(output.related), filled),
+            probabilities=probabilities,
+            relation_embeddings=padded[..., :-1],
+            message_embeddings=messages,
+            related=related[..., 0],
             threshold=self.config.relation_threshold,
-            structures=[structure for structure, _ in read],
+            structures=list(structures),
             weighs_signals=self.config.reads_causes,
         )

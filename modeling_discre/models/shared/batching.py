@@ -2,11 +2,11 @@
 
 import gc
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from math import ceil
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -21,6 +21,7 @@ MOST_WORKERS = 4  # the Python part of the work runs on one core, however many t
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Pending = TypeVar("Pending")
 
 
 def text_size(text: Text) -> int:
@@ -71,6 +72,23 @@ def collector_paused() -> Iterator[None]:
         gc.enable()
 
 
+def awaited(futures: Iterable[Pending], most: Callable[[], int]) -> Iterator[Pending]:
+    """Each future in turn, once it is done or more than `most` are waiting, which bounds the memory.
+
+    What `futures` raises comes after those before it, so that no result is lost.
+    """
+    waiting: deque[Any] = deque()
+    try:
+        for future in futures:
+            waiting.append(future)
+            while waiting and (waiting[0].done() or len(waiting) > most()):
+                yield waiting.popleft()
+    except Exception:
+        yield from waiting
+        raise
+    yield from waiting
+
+
 def _take_threads(count: int) -> None:
     torch.get_num_threads()  # a thread's first call into PyTorch resets its count, so that comes first
     torch.set_num_threads(count)
@@ -83,14 +101,8 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item], workers: i
         yield from map(work, items)
         return
     pool = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(threads // workers,))
-    pending: deque[Future[Result]] = deque()
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from map(Future.result, awaited((pool.submit(work, item) for item in items), lambda: 2 * workers))
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)  # the last count that was set is also the default of later threads

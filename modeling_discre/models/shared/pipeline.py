@@ -97,6 +97,9 @@ class DiscourseRelationsPipeline(Pipeline):
             selection.check(self._senses)
         return selection
 
+    def get_inference_context(self) -> Any:
+        return torch.inference_mode
+
     def preprocess(self, input_: list[Document]) -> Any:
         return self.processor.collate(input_)
 

@@ -155,16 +155,19 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         peaks = *encoded.peaks, highest(units.peaks, units.texts, len(firsts))
         return torch.cat([means(encoded.states, firsts), rows, *peaks], -1)
 
+    def _classes(self, links: Links) -> torch.Tensor:
+        return self.level_probabilities(links.logits, links.signalled)[0]
+
     def _judged(self, links: Links, words: _Tagged, given: torch.Tensor, bounds: torch.Tensor) -> Links:
         """The links with the judge's opinion of those that have no signal. `given` and `bounds` are each link's."""
-        if self.judge is None:
-            return links
         config, anchors = self.config, links.ids[:, 1]
         bare = (links.ids[:, 0] == OUTSIDE) & (words.opens[anchors] <= 0.5)
+        if self.judge is None or not bare.any():
+            return links
         # Both have learned whether two units are related, given that they are two: "I used | to draw" is one.
         parted = words.parts[anchors].where(bare & ~given, 1)
-        scores = parted * links.related * self.level_probabilities(links.logits, links.signalled)[0].amax(1)
-        rows = (bare & (given | (scores >= config.judge_gate))).nonzero()[:, 0]
+        likely = parted * links.related * self._classes(links).amax(1) >= config.judge_gate
+        rows = (bare & (given | (likely & self._may_be_reported(parted)))).nonzero()[:, 0]
         if len(rows):
             seams, reach = anchors[rows], config.judge_reach * torch.where(given[rows], PAIR_REACH, 1)
             starts, ends = torch.maximum(bounds[rows, 0], seams - reach), torch.minimum(bounds[rows, 1], seams + reach)
@@ -177,12 +180,9 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
             )
         return links._replace(related=links.related * parted)
 
-    def _with_causes(self, links: Links, words: torch.Tensor, given: torch.Tensor, bounds: torch.Tensor) -> Links:
-        """The links with the exact spans and the claim of each causal one that is likely enough to be reported."""
-        if self.causes is None:
-            return links
-        rows = (self._may_be_reported(links) & ~given & self.is_causal(links.logits, links.signalled)).nonzero()[:, 0]
-        if not len(rows):
+    def _with_causes(self, links: Links, words: torch.Tensor, wanted: torch.Tensor, bounds: torch.Tensor) -> Links:
+        """The links with the exact spans and the claim of each causal one that is `wanted`."""
+        if self.causes is None or not len(rows := (wanted & self.is_causal(self._classes(links))).nonzero()[:, 0]):
             return links
         anchors, signalled = links.ids[rows, 1], links.ids[rows, 0] != OUTSIDE
         read = self.causes(words, anchors, signalled.long(), bounds[rows])
@@ -191,31 +191,43 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         ids = links.ids.index_put((rows[:, None], rows.new_tensor(_EDGE_COLUMNS)), spans)
         return links._replace(ids=ids, claims=links.claims.index_copy(0, rows, read.claims))
 
-    def _may_be_reported(self, links: Links) -> torch.Tensor:
-        return (links.related >= self.config.relation_threshold - 1e-4) | (links.ids[:, 0] != OUTSIDE)
+    def _may_be_reported(self, chances: torch.Tensor) -> torch.Tensor:
+        return chances >= self.config.relation_threshold - 1e-4
 
     def _finished(self, links: Links, words: _Tagged, lengths: torch.Tensor, whole: bool) -> Links:
         """Judged, read for their causes, and counted in their own texts. Unless `whole`, only the likely ones."""
         anchors = links.ids[:, 1]
         firsts, given = anchors - words.positions[anchors], words.given[anchors]
         bounds = torch.stack([firsts, firsts + lengths[links.texts]], 1)
-        links = self._with_causes(self._judged(links, words, given, bounds), words.states, given, bounds)
+        links = self._judged(links, words, given, bounds)
+        likely = self._may_be_reported(links.related) | (links.ids[:, 0] != OUTSIDE) | given
+        if not whole and not likely.any():
+            return self._no_links(words)
+        links = self._with_causes(links, words.states, likely & ~given, bounds)
         links = links._replace(ids=torch.cat([links.ids[:, :1], words.positions[links.ids[:, 1:]]], 1))
         if whole:
             return links
-        likely = (self._may_be_reported(links) | given).nonzero()[:, 0]
-        return Links(*(rows.index_select(0, likely) for rows in links._replace(states=links.states[:, :0])))
+        rows = likely.nonzero()[:, 0]
+        return Links(*(column.index_select(0, rows) for column in links._replace(states=links.states[:, :0])))
 
     def _no_links(self, words: _Tagged) -> Links:
         def empty(*shape: int) -> torch.Tensor:
             return words.states.new_zeros(0, *shape)
 
         ids = words.texts.new_zeros(0, 3 + len(POINTERS))
-        return Links(words.texts, ids, empty(len(self.config.senses)), empty(), empty(), empty(0), empty(len(CLAIMS)))
+        return Links(
+            words.texts[:0], ids, empty(len(self.config.senses)), empty(), empty(), empty(0), empty(len(CLAIMS))
+        )
 
     def _tagged(
-        self, ids: torch.Tensor, cut_ids: torch.Tensor, mask: torch.Tensor, wanted: str
+        self,
+        input_ids: torch.Tensor,
+        spelling_ids: torch.Tensor,
+        cut_ids: torch.Tensor,
+        mask: torch.Tensor,
+        wanted: str,
     ) -> tuple[_Tagged, Encoded]:
+        ids = torch.cat([input_ids[..., None], spelling_ids + self.config.vocab_size], -1)
         texts, positions = mask.nonzero().T
         flat, opening = texts * mask.shape[1] + positions, positions == 0
         ids, roles = ids.flatten(0, 1).index_select(0, flat), cut_ids.flatten().index_select(0, flat)
@@ -227,16 +239,24 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         joins = (parts > self.config.cut_threshold) & ~(given | opening)
         tags = signal_logits.T.contiguous().softmax(0)  # along so short a row, it would be several times slower
         opens = tags[CONNECTIVE:CONTINUES].sum(0) * (ids[:, 0] != SPECIAL_WORDS.index(EMPTY))
-        marks = given, seams, joins | seams | opening, joins & (wanted != EXPLICIT), parts
+        sought = joins & self._may_be_reported(parts) if wanted == RECORDS else joins & (wanted != EXPLICIT)
+        marks = given, seams, joins | seams | opening, sought, parts
         return _Tagged(texts, positions, ids[:, 0], encoded.states, *marks, tags.T, opens), encoded
 
-    def parse_for_records(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
+    def parse_for_records(
+        self, documents: Sequence[Any], attention_mask: torch.Tensor, wanted: str = RECORDS, **ids: torch.Tensor
+    ) -> RelationPrediction:
         """Spends no time on vectors, or on links too unlikely to be reported."""
-        return self.as_prediction(documents, self(**inputs, wanted=RECORDS))
+        mask = attention_mask.bool()
+        words = self._tagged(**ids, mask=mask, wanted=wanted)[0]
+        unit_starts, words = mask.masked_scatter(mask, words.cuts), words.with_anchors(len(mask))
+        any_left = len(words.texts) > 0
+        links = self._finished(self._links(words)[0], words, mask.sum(1), False) if any_left else self._no_links(words)
+        return self.predicted(documents, links, unit_starts, words.states.new_zeros(len(mask), 0))
 
     def parse_for_explicit(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
         """Nor on the places that have no signal."""
-        return self.as_prediction(documents, self(**inputs, wanted=EXPLICIT))
+        return self.parse_for_records(documents, **inputs, wanted=EXPLICIT)
 
     def parse_for_messages(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
         messages = self(**inputs, wanted=MESSAGES).message_embeddings
@@ -259,23 +279,16 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         the judge, so that it is the same whatever is `wanted`.
         """
         mask = torch.ones_like(input_ids).bool() if attention_mask is None else attention_mask.bool()
-        ids = torch.cat([input_ids[..., None], spelling_ids + self.config.vocab_size], -1)
-        (words, encoded), lengths = self._tagged(ids, cut_ids, mask, wanted), mask.sum(1)
+        (words, encoded), lengths = self._tagged(input_ids, spelling_ids, cut_ids, mask, wanted), mask.sum(1)
         unit_starts, states, hidden = mask.masked_scatter(mask, words.cuts), words.states, None
         if self.config.output_hidden_states if output_hidden_states is None else output_hidden_states:
             hidden = (states.new_zeros(*mask.shape, states.shape[1]).index_put((words.texts, words.positions), states),)
 
-        if wanted in (ALL, MESSAGES):
-            links, units = self._links(words)
-            messages = self.message_vectors(links, self._pooled(words.ids, encoded, units, lengths.cumsum(0) - lengths))
-            if wanted == MESSAGES:
-                return LinkerOutput(message_embeddings=messages, hidden_states=hidden)
-            links = self._finished(links, words, lengths, whole=True)
-        else:
-            words, messages = words.with_anchors(len(mask)), states.new_zeros(len(mask), 0)
-            any_left = len(words.texts) > 0
-            links = self._finished(self._links(words)[0], words, lengths, False) if any_left else self._no_links(words)
-        output = self.gathered(links, unit_starts, messages, hidden)
+        links, units = self._links(words)
+        messages = self.message_vectors(links, self._pooled(words.ids, encoded, units, lengths.cumsum(0) - lengths))
+        if wanted == MESSAGES:
+            return LinkerOutput(message_embeddings=messages, hidden_states=hidden)
+        output = self.gathered(self._finished(links, words, lengths, whole=True), unit_starts, messages, hidden)
         return output.to_tuple() if return_dict is False else output
 
 
