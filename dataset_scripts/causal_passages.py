@@ -44,7 +44,8 @@ class CausalPassages(Builder):
     CREDIT = "A language model made the labels, and wrote the texts of `written`, by this project's guide."
     LIMITS = (
         "The labels are model-labelled: no person checked them. About half of the passages were drawn for their causal "
-        "wording, so only those `drawn` at random show how common it is. Each text keeps its source's terms."
+        "wording or because a parser flagged a cause, so only those `drawn` at random show how common it is. Each text "
+        "keeps its source's terms."
     )
     CONFIGURATIONS = {
         "passages": Configuration(
