@@ -24,6 +24,8 @@ for command in (parse, embed, compare, causes, sample, evaluate, dataset, train)
 # The libraries read these as they are imported, here and in local workers. A user's own setting wins.
 _SETTINGS = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own pool can't reuse what the model freed, which costs 45 MB
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",  # a kernel is kept for each shape, and a corpus has ever new ones
+    "LRU_CACHE_CAPACITY": "16",  # PyTorch's own list of those kernels
     "TRANSFORMERS_VERBOSITY": "error",
     "DATASETS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",

@@ -44,13 +44,14 @@ def test_a_bad_row_comes_after_the_work_before_it():
 
 
 def test_a_killed_copy_is_an_error_and_no_hang():
+    parent = os.getpid()
     with pytest.raises(ChildProcessError, match="memory"):
-        list(in_copies(lambda _: os.kill(os.getpid(), signal.SIGKILL), range(3), 2))
+        list(in_copies(lambda _: os.getpid() == parent or os.kill(os.getpid(), signal.SIGKILL), range(3), 2))
 
 
 def test_copies_end_with_a_killed_parent():
     code = "from modeling_discre.runs.forking import in_copies; import time\n"
-    code += "for _ in in_copies(time.sleep, [0, *[60] * 9], 2): print(flush=True)"
+    code += "for _ in in_copies(time.sleep, [0, *[60] * 9], 3): print(flush=True)"
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         copies = psutil.Process(process.pid).children()

@@ -94,15 +94,21 @@ def _take_threads(count: int) -> None:
     torch.set_num_threads(count)
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
-    """`map`, with PyTorch's threads split between the workers. A small LSTM gains little from threads of its own."""
-    workers, threads = min(workers, len(items)), torch.get_num_threads()
-    if workers < 2:
-        yield from map(work, items)
-        return
-    pool = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(threads // workers,))
+@contextmanager
+def thread_pool(workers: int, threads_each: int) -> Iterator[ThreadPoolExecutor]:
+    """Each of its workers gives PyTorch that many threads."""
+    threads, pool = torch.get_num_threads(), ThreadPoolExecutor(workers, "discre", _take_threads, (threads_each,))
     try:
-        yield from map(Future.result, awaited((pool.submit(work, item) for item in items), lambda: 2 * workers))
+        yield pool
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)  # the last count that was set is also the default of later threads
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    """`map`, with PyTorch's threads split between the workers. A small LSTM gains little from threads of its own."""
+    if (workers := min(workers, len(items))) < 2:
+        yield from map(work, items)
+        return
+    with thread_pool(workers, torch.get_num_threads() // workers) as pool:
+        yield from map(Future.result, awaited((pool.submit(work, item) for item in items), lambda: 2 * workers))
