@@ -35,6 +35,7 @@ accurate-model multilingual-model: %-model: .venv/installed
 
 # Rebuilds the default model. It needs spaCy's en_core_web_lg.
 fast-model: .venv/installed
+	$(BIN)/python -m training.student.teacher runs/teacher.jsonl
 	$(BIN)/accelerate launch -m training.student training/recipes/fast.yaml
 	$(BIN)/accelerate launch -m training.student.judge training/recipes/fast_judge.yaml
 	$(BIN)/python -m training.linker.calibrate runs/fast

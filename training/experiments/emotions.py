@@ -49,7 +49,20 @@ def table(results: Path) -> str:
         f"Points over {REFERENCE}, at like length",
         "The same, explicit only",
     ]
-    return markdown(header, lines)
+    return f"{markdown(header, lines)}\n\n{_answer(found)}"
+
+
+def _answer(found: dict[tuple[str, ...], SimpleNamespace]) -> str:
+    """What the first outcome says to the tutorial's question."""
+    tests = {name: [found[SHOWN[0], name, "adjusted_difference", r] for r in ("all", "explicit")] for name in OTHERS}
+    firm = [name for name, both in tests.items() if all(test.p_holm < 0.05 and test.estimate > 0 for test in both)]
+    if firm:
+        return f"**The finding:** comments of {' and '.join(firm)} give reasons more often than those of {REFERENCE}."
+    nearest = max(OTHERS, key=lambda name: tests[name][0].estimate)
+    return (
+        f"**The finding:** no emotion is shown to bring more reasons than {REFERENCE}. The largest difference is that "
+        f"of {nearest}, and it doesn't survive the correction for many tests in both columns."
+    )
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -128,9 +128,10 @@ def _verdict(row: Row) -> str:
         for own in row["differences"]
         if own["is_firm"]
     ]
+    named = f" By every method, {', and '.join(firm)}." if firm else ""
     return (
-        f"Of {row['tested']} differences tested, {counts[True]} hold by every method, and {counts[False]} by only some"
-        f"{': ' * bool(firm)}{'; '.join(firm)}."
+        f"Of {row['tested']} differences tested, every method finds {counts[True]}, and only some methods find "
+        f"{counts[False]}.{named}"
     )
 
 

@@ -1,26 +1,27 @@
 # The convolutions of `--model fast`. It needs spaCy's en_core_web_lg.
-# `make fast-model` also trains the judge (fast_judge.yaml), calibrates the model and bundles it.
+# `make fast-model` also runs the teacher, trains the judge (fast_judge.yaml), calibrates the model and bundles it.
 output_dir: runs/student
+labels: runs/teacher.jsonl  # from training.student.teacher
 word_vectors: [hub:FacebookAI/roberta-base, spacy:en_core_web_lg]
 
 # Passes over each source in one epoch.
 passages: 2
 passage_pairs: 0.3
-written: 4
-reworded: 5
+written: 2.5
+reworded: 3
 strangers: 0.2
 documents: 3
 implicit_pairs: 1.5
 explicit_pairs: 2
-posts: 1
+posts: 1.5
 post_pairs: 0.1
 prose_pairs: 0.5
 ecare: 0.1
 copa: 0.5
 because: 4
 
-labelled_epochs: 2
-num_train_epochs: 1
+labelled_epochs: 1
+num_train_epochs: 3
 per_device_train_batch_size: 1  # of batch_tokens words
 batch_tokens: 4000
 learning_rate: 0.004

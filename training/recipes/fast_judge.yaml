@@ -1,21 +1,24 @@
 # The judge of `--model fast`, added to what fast.yaml trained.
 student: runs/student
 output_dir: runs/fast
+labels: runs/teacher.jsonl
 
 # Passes over each source in the whole run.
-passages: 1
-passage_pairs: 0.3
-written: 3
+taught: 0.6
+taught_pairs: 0.15
+passages: 0.7
+passage_pairs: 0.2
+written: 1.3
 reworded: 0
-strangers: 1
-documents: 1.5
-implicit_pairs: 2
+strangers: 0.45
+documents: 1
+implicit_pairs: 1.5
 explicit_pairs: 0
-posts: 0.2
+posts: 0
 post_pairs: 0
-prose_pairs: 1
-ecare: 0.4
-copa: 2
+prose_pairs: 0.7
+ecare: 0.3
+copa: 1.5
 because: 0
 
 num_train_epochs: 1

@@ -16,7 +16,7 @@ PADDING, UNKNOWN_PIECE, OPENING, SEPARATOR = 0, 100, 101, 102  # in BERT's vocab
 _FREQUENT_PIECES = 1996  # where its whole words begin, most frequent first
 _BATCH_TOKENS = 2048
 # Kept beside the encoders, since the kernels' own forms of the weights can't be copied or pickled.
-_ready: WeakKeyDictionary[nn.Module, dict[torch.device, list[Layer]]] = WeakKeyDictionary()
+_ready: WeakKeyDictionary[nn.Module, dict[tuple[torch.device, bool], list[Layer]]] = WeakKeyDictionary()
 _making = Lock()
 
 Update = Callable[[int, str], torch.Tensor]  # what to add to the weights of a layer's product
@@ -71,14 +71,14 @@ class SentenceEncoder(nn.Module):
         return self.embedded(ids, torch.arange(len(ids), device=device), torch.zeros_like(ids))
 
     def layers(self, update: Update | None = None) -> list[Layer]:
-        """The layers in the fastest form for their device. They are made on first use, so give the same `update`."""
-        device = self.positions.device
+        """The layers in the fastest form for their device. They are made on first use, so give one `update` or none."""
+        key = (device := self.positions.device), update is None
         with _making, torch.inference_mode(False), torch.no_grad(), torch.autocast("cpu", enabled=False):
-            if device not in _ready.get(self, {}):
+            if key not in (ready := _ready.setdefault(self, {})):
                 layers = self.affine_layers(update)
                 integers = HAS_INT8 and device.type == "cpu" and self.width >= LEAST_INT8_WIDTH
-                _ready[self] = {device: int8_layers(layers, self.sample_states()) if integers else list(layers)}
-            return _ready[self][device]
+                ready[key] = int8_layers(layers, self.sample_states()) if integers else list(layers)
+            return ready[key]
 
     def forward(self, ids: torch.Tensor, sides: torch.Tensor, layers: Sequence[Layer]) -> torch.Tensor:
         """[sequences, 2, width]: the mean last state of each side of a sequence. `PADDING` may lie anywhere."""

@@ -28,8 +28,11 @@ class StudentConfig(NamesFeatures, Capabilities, PreTrainedConfig):
         judge_shape: That of the sentence encoder that judges places with no signal. Without it, none is judged.
         judge_rank, judge_reach: The rank of its adapter, and the words that it reads on each side; in a given pair,
             three times as many.
-        judge_gate: The least probability of a relation, by the convolutions, at which a place is judged.
+        judge_gate: The least score, by the convolutions, at which a place is judged.
         judge_share: The judge's share in a judged place's logits. The convolutions have the rest.
+        judge_bias: Added to a judged place's log odds of a relation.
+        least_likeness, likeness_weight: Where the cosine of a place's two sides is below the first, those log odds fall
+            by the second times the gap.
         cut_threshold: The least probability at which a unit starts.
         relation_threshold: The least score at which a relation is reported.
         temperature: Divides the logits of the senses.
@@ -58,8 +61,11 @@ class StudentConfig(NamesFeatures, Capabilities, PreTrainedConfig):
     judge_shape: Any = None
     judge_rank: int = 32
     judge_reach: int = 16
-    judge_gate: float = 0.35
-    judge_share: float = 0.6
+    judge_gate: float = 0.4
+    judge_share: float = 0.8
+    judge_bias: float = 1.5
+    least_likeness: float = 0.22
+    likeness_weight: float = 15.0
     cut_threshold: float = 0.5
     relation_threshold: float = 0.5
     temperature: float = 1.0

@@ -62,6 +62,15 @@ class Judge(nn.Module):
         ids = torch.cat([opening, left, separator, right, separator], 1)
         return ids, (torch.arange(ids.shape[1], device=ids.device) > left.shape[1] + 1).long()
 
+    @torch.no_grad()
+    def likeness(self, words: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
+        """The cosine of each place's two sides, each read alone by the encoder as it was before it was adapted."""
+        ids, sides = self.pieces(words, places)
+        left, right = ids.masked_fill(sides == 1, PADDING), ids.masked_fill(sides == 0, PADDING)
+        right[:, 0] = OPENING
+        vectors = self.encoder(torch.cat([left, right]), torch.zeros_like(sides), self.encoder.layers())[:, 0]
+        return nn.functional.cosine_similarity(*vectors.chunk(2))
+
     def forward(
         self, words: torch.Tensor, places: torch.Tensor, layers: Sequence[Layer] | None = None
     ) -> tuple[torch.Tensor, torch.Tensor]:

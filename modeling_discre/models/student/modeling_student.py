@@ -168,17 +168,21 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         parted = words.parts[anchors].where(bare & ~given, 1)
         likely = parted * links.related * self._classes(links).amax(1) >= config.judge_gate
         rows = (bare & (given | (likely & self._may_be_reported(parted)))).nonzero()[:, 0]
-        if len(rows):
-            seams, reach = anchors[rows], config.judge_reach * torch.where(given[rows], PAIR_REACH, 1)
-            starts, ends = torch.maximum(bounds[rows, 0], seams - reach), torch.minimum(bounds[rows, 1], seams + reach)
-            related, senses = self.judge(words.ids, torch.stack([starts, seams, ends], 1))
-            related = torch.lerp(links.related[rows].logit(1e-4), related, config.judge_share).sigmoid()
-            senses = torch.lerp(links.logits[rows], senses.log_softmax(-1), config.judge_share).log_softmax(-1)
-            links = links._replace(
-                related=links.related.index_copy(0, rows, related.where(~given[rows], 1)),
-                logits=links.logits.index_copy(0, rows, senses),
-            )
-        return links._replace(related=links.related * parted)
+        if not len(rows):
+            return links._replace(related=links.related * parted)
+        seams, reach = anchors[rows], config.judge_reach * torch.where(given[rows], PAIR_REACH, 1)
+        starts, ends = torch.maximum(bounds[rows, 0], seams - reach), torch.minimum(bounds[rows, 1], seams + reach)
+        places = torch.stack([starts, seams, ends], 1)
+        odds, senses = self.judge(words.ids, places)
+        odds = torch.lerp(links.related[rows].logit(1e-4), odds, config.judge_share) + config.judge_bias
+        senses = torch.lerp(links.logits[rows], senses.log_softmax(-1), config.judge_share).log_softmax(-1)
+        links = links._replace(logits=links.logits.index_copy(0, rows, senses))
+
+        scores = parted[rows] * odds.sigmoid() * self._classes(links)[rows].amax(1)
+        if len(left := (self._may_be_reported(scores) & ~given[rows]).nonzero()[:, 0]):
+            unlike = (config.least_likeness - self.judge.likeness(words.ids, places[left])).relu()
+            odds = odds.index_add(0, left, -config.likeness_weight * unlike.to(odds))
+        return links._replace(related=links.related.index_copy(0, rows, odds.sigmoid().where(~given[rows], 1)) * parted)
 
     def _with_causes(self, links: Links, words: torch.Tensor, wanted: torch.Tensor, bounds: torch.Tensor) -> Links:
         """The links with the exact spans and the claim of each causal one that is `wanted`."""

@@ -47,5 +47,18 @@ def test_two_words_for_one_relation_give_it_once(parser):
     assert [r["sense"] for r in records[0]["relations"]] == ["Temporal.Asynchronous.Precedence"] and len(vectors) == 1
 
 
+def test_unlike_sentences_lose_their_implicit_relation():
+    parser, text = load_parser(), "My laptop died. I lost the whole draft."
+    assert [relation["sense"] for relation in parser(text)["relations"]] == ["Contingency.Cause.Result"]
+    parser.model.config.least_likeness = 1  # so that these two count as far apart
+    assert parser(text)["relations"] == []
+
+
+def test_the_short_way_to_records_gives_those_of_the_whole_output(parser):
+    texts = ["We went to town to buy bread. It was shut.", "I used to run", "So tired. The baby cried all night", "Hi"]
+    short, whole = (list(map(found, records)) for records in (parser(texts), parser.embed_relations(texts)[0]))
+    assert short == whole and any(short)
+
+
 def test_plain_sentences_of_each_kind_come_out_right(parser):
     assert right_by_kind(parser) >= FLOORS and right_claims(parser) >= 10

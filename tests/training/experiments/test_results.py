@@ -18,6 +18,8 @@ from training.shared.cards import facts_of
 from training.shared.measures import measure
 from training.shared.models import MODELS
 
+OTHER_TABLES = "attention", "neighbours", "causes", "disrpt", "emotions", "multilingual", "themes", "tradeoff"
+
 
 def store(folder, table, row, **values):
     measures = {name: measure(value, [value - 0.01, value + 0.01]) for name, value in values.items()}
@@ -44,15 +46,7 @@ def test_a_changed_result_is_noticed(tmp_path):
 def test_a_bundled_models_rows_come_from_the_weights_that_ship(row):
     fingerprints = {
         (table, name): found["fingerprint"]
-        for table in (
-            *TABLES,
-            "attention",
-            "neighbours",
-            "causes",
-            "emotions",
-            "multilingual",
-            "tradeoff",
-        )
+        for table in (*TABLES, *OTHER_TABLES)
         for name, found in read_rows(table).items()
         if name.split(".")[0] == row
     }
@@ -64,6 +58,11 @@ def test_a_bundled_models_rows_come_from_the_weights_that_ship(row):
 def test_the_speeds_come_from_the_weights_that_ship():
     shipped = {m.title: checkpoint_fingerprint(m.checkpoint) for m in MODELS.values() if m.ships and m.featured}
     assert shipped.items() <= read_results("speed")["fingerprints"].items(), "run: python -m training.benchmarks.speed"
+
+
+def test_the_learning_curves_and_the_large_inputs_are_the_default_model_s():
+    curves = {row["fingerprint"] for name, row in read_rows("learning_curves").items() if ".discre." in name}
+    assert curves == {read_results("scale")["fingerprint"]} == {checkpoint_fingerprint("fast")}
 
 
 def test_every_bundled_model_is_listed():
