@@ -123,7 +123,7 @@ def _text_column(table: Table, header: bool) -> str:
             spaces[column] += cell.count(" ") if isinstance(cell, str) else 0
     ranked = sorted(spaces, key=spaces.__getitem__, reverse=True)
     advice = _records_advice(table)
-    if not advice and header and not table.types and not table.adapted:
+    if not advice and header and table.headed and not table.adapted:
         advice = " If the first row is a text and not a header, add --no-header."
     raise ValueError(
         f"Cannot tell which column of {table.name} holds the text. Likeliest first, they are {list_columns(ranked)}. "

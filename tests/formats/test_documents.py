@@ -245,6 +245,12 @@ def test_spss_and_stata(name, write):
         texts(save(name, Path(name).read_bytes()[:150]))
 
 
+def test_a_table_without_a_header_row_gets_no_advice_about_one():
+    pyreadstat.write_sav(pd.DataFrame({"q1": ["It rained so we left"], "q2": ["no"]}), "a.sav")
+    with pytest.raises(ValueError, match=r"--text-column 'q1'\.$"):
+        texts("a.sav")
+
+
 def test_a_folder_of_documents_is_read_but_a_table_s_codebook_is_not():
     save("study/b.txt", "Two"), word("study/a.docx", ["One"])
     assert texts("study") == ["One", "Two"]

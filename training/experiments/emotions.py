@@ -52,7 +52,7 @@ def table(results: Path) -> str:
     return f"{markdown(header, lines)}\n\n{_answer(found)}"
 
 
-def _answer(found: dict[tuple[str, ...], SimpleNamespace]) -> str:
+def _answer(found: dict[tuple[str, str, str, str], SimpleNamespace]) -> str:
     """What the first outcome says to the tutorial's question."""
     tests = {name: [found[SHOWN[0], name, "adjusted_difference", r] for r in ("all", "explicit")] for name in OTHERS}
     firm = [name for name, both in tests.items() if all(test.p_holm < 0.05 and test.estimate > 0 for test in both)]

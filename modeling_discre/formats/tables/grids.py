@@ -106,4 +106,4 @@ def grid_table(name: str, grid: Iterable[Row], expected: Collection[str], header
 
     full = (row.cells for row in body if filled(row.cells))
     first = [{label: cells[i] for label, i in positions.items() if i < len(cells)} for cells in full]
-    return Table(name, list(positions), rows, notes=notes, first=first)
+    return Table(name, list(positions), rows, notes=notes, first=first, headed=True)

@@ -45,6 +45,7 @@ class Table:
     notes: list[str] = field(default_factory=list)  # what was assumed or passed over; grows as rows are read
     fraction_read: Callable[[], float | None] = lambda: None
     first: list[Any] = field(default_factory=list)  # the first records as dictionaries, where they were looked at
+    headed: bool = False  # its columns were named by a row that could be data
     adapted: bool = False  # a platform's adaptor made its `text` and `id` columns
 
     def find(self, name: str) -> str | None:

@@ -9,6 +9,7 @@ from .roles import INSIDE_WORD, MAY_CUT
 from .tags import CONNECTIVE, OUTSIDE, PHRASE
 
 NOT_CAUSAL = -1
+_ASKING = {"what", "who"}  # as a whole cause or effect, these state none
 
 
 class _Found(NamedTuple):
@@ -139,6 +140,8 @@ def _causal_link(document: Any, link: _Found, starts: list[int], units: list[Spa
     else:
         whole1, whole2 = (units[first1][0], units[last1][1]), (units[first2][0], units[last2][1])
     cores = _span(document, link.first1, link.last1), _span(document, link.first2, link.last2)
+    if any(document.text[start:end].lower() in _ASKING for start, end in cores):
+        return None
     signal, kind = _signal(document, link)
     fits = _holds(whole1, cores[0]) and _holds(whole2, cores[1]) and _holds(whole2, signal or whole2)
     if not fits or (whole1[0] < whole2[1] and whole2[0] < whole1[1]):  # a token may be blank, or its word run on

@@ -60,5 +60,10 @@ def test_the_short_way_to_records_gives_those_of_the_whole_output(parser):
     assert short == whole and any(short)
 
 
+def test_a_question_for_a_cause_states_none(parser):
+    questions = ["What made you leave your job?", "What caused the fire?", "Who made you do it?"]
+    assert [record["relations"] for record in parser(questions)] == [[], [], []]
+
+
 def test_plain_sentences_of_each_kind_come_out_right(parser):
     assert right_by_kind(parser) >= FLOORS and right_claims(parser) >= 10
