@@ -128,6 +128,8 @@ def _verdict(row: Row) -> str:
         for own in row["differences"]
         if own["is_firm"]
     ]
+    if not counts:
+        return f"None of the {row['tested']} differences tested is significant after the correction for many tests."
     named = f" By every method, {', and '.join(firm)}." if firm else ""
     return (
         f"Of {row['tested']} differences tested, every method finds {counts[True]}, and only some methods find "
