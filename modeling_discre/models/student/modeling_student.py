@@ -166,7 +166,8 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
             return links
         # Both have learned whether two units are related, given that they are two: "I used | to draw" is one.
         parted = words.parts[anchors].where(bare & ~given, 1)
-        likely = parted * links.related * self._classes(links).amax(1) >= config.judge_gate
+        gate = min(config.judge_gate, config.relation_threshold)
+        likely = parted * links.related * self._classes(links).amax(1) >= gate
         rows = (bare & (given | (likely & self._may_be_reported(parted)))).nonzero()[:, 0]
         if not len(rows):
             return links._replace(related=links.related * parted)
