@@ -36,6 +36,11 @@ def _runs_on(line: str, following: str) -> bool:
     )
 
 
+def _joins(lines: Sequence[str]) -> list[tuple[str, str]]:
+    """The neighbouring lines that have no blank one between them."""
+    return [(line, following) for line, following in pairwise(lines) if line.strip() and following.strip()]
+
+
 def _single_spaced(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """The lines with their numbers, without the blank one that follows each of the others."""
     last = ""
@@ -47,10 +52,10 @@ def _single_spaced(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 def _is_double_spaced(lines: Sequence[str]) -> bool | None:
     """Whether they are wrapped prose with a blank line after each. None if they could be posts too."""
-    kept = [line for _, line in _single_spaced(lines)]
-    if any(line.strip() and following.strip() for line, following in pairwise(lines)):
+    if _joins(lines):
         return False
-    return any(line.strip() and following.strip() for line, following in pairwise(kept)) and is_prose(kept)
+    kept = [line for _, line in _single_spaced(lines)]
+    return bool(_joins(kept)) and is_prose(kept)
 
 
 def is_prose(lines: Sequence[str]) -> bool | None:
@@ -58,7 +63,7 @@ def is_prose(lines: Sequence[str]) -> bool | None:
     written = [line for line in lines if line.strip()]
     last_lines = [line for line, following in pairwise([*lines, ""]) if line.strip() and not following.strip()]
     ends_in_stops = sum(bool(SENTENCE_END.search(line[-12:])) for line in last_lines) >= len(last_lines) / 3
-    joins = [(line, following) for line, following in pairwise(lines) if line.strip() and following.strip()]
+    joins = _joins(lines)
     if not joins:  # an essay as an editor saves it, with a blank line after each paragraph
         return (len(written) > 1 and ends_in_stops and median(map(len, written)) > 100) or _is_double_spaced(lines)
     width = _usual_width(lines)
