@@ -64,7 +64,7 @@ def int8_layers(layers: Iterable[Layer], sample: torch.Tensor) -> list[Layer]:
     made, products = [], dict[str, Step]()
 
     def making(name: str, affine: Affine, rows: torch.Tensor) -> torch.Tensor:
-        products[name] = Int8Product(affine.weight, affine.bias, rows, skewed=name == "narrow")
+        products[name] = Int8Product(affine.weight, affine.bias, rows)
         return affine(rows)
 
     for layer in layers:

@@ -8,10 +8,13 @@ from torch import nn
 _PROCESSOR = torch.backends.cpu.get_cpu_capability()
 # On x86 PyTorch multiplies floats with MKL, which leaves AMD's AVX-512 unused. Its own oneDNN is then twice as fast.
 HAS_ONEDNN = _PROCESSOR == "AVX512" and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-HAS_INT8 = _PROCESSOR.startswith("AVX") and hasattr(torch.ops.onednn, "qlinear_pointwise")
+HAS_INT8 = (
+    _PROCESSOR.startswith("AVX")
+    and hasattr(torch.ops.onednn, "qlinear_pointwise")
+    and hasattr(torch.ops.quantized, "embedding_bag_byte_prepack")
+)
 # Without these instructions, two neighbouring products of integers are added in 16 bits, which they must not overflow.
 _HAS_VNNI = _PROCESSOR == "AVX512" and getattr(torch.cpu, "_is_vnni_supported", bool)()
-_MIDDLE = 128  # of the unsigned bytes that rows become
 _LEAST_WORK = 8_000_000  # multiplications, below which oneDNN takes longer to start than it saves
 
 
@@ -57,32 +60,25 @@ def peaks(rows: torch.Tensor) -> torch.Tensor:
 
 
 class Int8Matrix:
-    """A weight in 8-bit integers. Each row that it multiplies has its own step, so no result depends on the others."""
+    """A weight in 8-bit integers. Each row that it multiplies has its own range, so no result depends on the others."""
 
     def __init__(self, weight: torch.Tensor) -> None:
-        steps = peaks(weight if _HAS_VNNI else weight.abs().unflatten(1, (-1, 2)).sum(2)) / 127
-        integers = (weight / steps).round_().to(torch.int8)
+        steps = peaks(weight)
+        if not _HAS_VNNI:
+            steps = torch.maximum(steps, peaks(weight.unflatten(1, (-1, 2)).sum(2)))
+        integers = (weight / steps.div_(127)).round_().to(torch.int8)
         self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
         self.steps, self.zeros = steps[:, 0], torch.zeros(len(weight), dtype=torch.long)
         self.sums = integers.sum(1) * self.steps
 
-    def _times(self, bytes_: torch.Tensor, middle: int) -> torch.Tensor:
-        return torch.ops.onednn.qlinear_pointwise(
-            bytes_, 1.0, middle, self.packed, self.steps, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-
     def __call__(self, rows: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
-        """For rows that lie around 0. They are overwritten."""
-        steps = peaks(rows).div_(127)
-        result = self._times(torch.addcdiv(rows.new_tensor(_MIDDLE + 0.5), rows, steps, out=rows).byte(), _MIDDLE)
-        return torch.addcmul(bias, result, steps, out=result)
-
-    def of_skewed(self, rows: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
-        """For rows that lie mostly on one side of 0. They are overwritten."""
-        low = rows.amin(1, keepdim=True)
-        steps = (rows.amax(1, keepdim=True) - low).clamp_(min=1e-20).div_(255)
-        result = self._times(torch.addcdiv(0.5 - low / steps, rows, steps, out=rows).byte(), 0)
-        return torch.addcmul(bias, result, steps, out=result).addcmul_(low, self.sums)
+        # This operator rounds each row to bytes in one pass, and ends it with two floats: its step and its least value.
+        rounded, ranges = torch.ops.quantized.embedding_bag_byte_prepack(rows).split([rows.shape[1], 8], 1)
+        steps, lows = ranges.clone(memory_format=torch.contiguous_format).view(torch.float32).chunk(2, 1)
+        result = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, 0, self.packed, self.steps, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return torch.addcmul(bias, result, steps, out=result).addcmul_(lows, self.sums)
 
 
 class Int8Product:
@@ -92,17 +88,13 @@ class Int8Product:
     centred and shrunk, by what it does in `sample`, and the weights grow to match (SmoothQuant, Xiao et al. 2023).
     """
 
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, sample: torch.Tensor, skewed: bool = False) -> None:
-        """Rows that are `skewed`, as those after a GELU, are also centred in their own range."""
-        centre = torch.zeros_like(sample[0]) if skewed else sample.mean(0)
-        spread = (sample - centre).abs().amax(0)
-        share, floor = (0.5, 1.0) if skewed else (0.7, 0.1)  # those with the least error in RoBERTa's last states
-        weights = weight.square().mean(0).sqrt().clamp(min=1e-8)
-        self.shrink = weights ** (1 - share) / (spread + floor * spread.mean() + 1e-8) ** share
-        self.shift = None if skewed else -centre * self.shrink
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, sample: torch.Tensor) -> None:
+        centre, spread = sample.mean(0), sample.std(0)
+        sizes = weight.square().mean(0).sqrt().clamp(min=1e-8)
+        # With the mean spread added, a dimension that happens to be still in the sample isn't blown up.
+        self.shrink = (sizes / (spread + spread.mean() + 1e-8)).sqrt()
+        self.shift = -centre * self.shrink
         self.matrix, self.bias = Int8Matrix(weight / self.shrink), bias + weight @ centre
 
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
-        if self.shift is None:
-            return self.matrix.of_skewed(rows * self.shrink, self.bias)
         return self.matrix(torch.addcmul(self.shift, rows, self.shrink), self.bias)

@@ -27,9 +27,11 @@ def test_a_large_product_and_its_gradients_are_pytorchs_own(monkeypatch):
 
 
 @x86
-def test_the_largest_integers_do_not_overflow():
-    weight, rows = torch.ones(16, 64), torch.ones(3, 64)
-    assert error(kernels.Int8Matrix(weight)(rows.clone(), torch.zeros(16)), rows @ weight.T) < 0.01
+@pytest.mark.parametrize("signs", [(1, 1), (-1, -1), (1, -1)])
+def test_the_largest_integers_do_not_overflow(signs):
+    weight, rows = torch.tensor(signs).float().repeat(16, 32), torch.ones(3, 64)
+    rows[:, 0] = 0  # so that every other becomes the highest byte
+    assert error(kernels.Int8Matrix(weight)(rows, torch.zeros(16)), rows @ weight.T) < 0.01
 
 
 @x86
@@ -39,7 +41,7 @@ def test_integers_bear_a_huge_dimension_and_a_row_is_alone(skewed):
     rows[:, 5] *= 100
     weight[:, 5] /= 100
     rows = torch.nn.functional.gelu(rows) if skewed else rows
-    layer = kernels.Int8Product(weight, bias, rows[40:], skewed)
+    layer = kernels.Int8Product(weight, bias, rows[40:])
     assert error(layer(rows), rows @ weight.T + bias) < 0.03
     assert torch.equal(layer(rows)[3:5], layer(rows[3:5]))
 
