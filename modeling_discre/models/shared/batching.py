@@ -42,7 +42,8 @@ def like_texts(texts: Sequence[Text]) -> list[list[int]]:
         return [[0]]
     sizes = np.array([text_size(text) for text in texts])
     order, total = np.argsort(-sizes, kind="stable"), int(sizes.sum())
-    count = min(MOST_WORKERS * ceil(total / (MOST_WORKERS * GROUP_CHARACTERS)), ceil(total / _LEAST_CHARACTERS))
+    if (count := ceil(total / _LEAST_CHARACTERS)) > 2:
+        count = MOST_WORKERS * ceil(total / (MOST_WORKERS * GROUP_CHARACTERS))
     numbers = (np.cumsum(sizes[order]) - sizes[order]) * count // total
     return [group.tolist() for group in np.split(order, np.flatnonzero(np.diff(numbers)) + 1)]
 

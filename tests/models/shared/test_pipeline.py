@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from transformers import AutoModel, AutoProcessor, pipeline
 
 import modeling_discre
-from modeling_discre.models.shared.batching import worker_count
+from modeling_discre.models.shared.batching import like_texts, worker_count
 from modeling_discre.models.shared.senses import CLASSES
 
 GYM = "I skipped the gym cuz my knee hurts"
@@ -203,3 +203,9 @@ def test_what_is_not_text_is_refused(parser, inputs, message):
 def test_loading_errors(options, message):
     with pytest.raises((OSError, ValueError), match=message):
         modeling_discre.load_parser(**options)
+
+
+@pytest.mark.parametrize("posts", [90, 130, 900, 2500])
+def test_the_groups_of_texts_share_out_evenly_between_two_threads(posts):
+    groups = like_texts(["word " * 20] * posts)
+    assert len(groups) % 2 == 0 and max(map(len, groups)) - min(map(len, groups)) <= 1
