@@ -49,6 +49,9 @@ class Links(NamedTuple):
     states: torch.Tensor
     claims: torch.Tensor  # logits
 
+    def select(self, rows: torch.Tensor) -> "Links":
+        return Links(*(column.index_select(0, rows) for column in self))
+
 
 class _Hierarchy(NamedTuple):
     bias: torch.Tensor  # of each sense, where there is no signal
@@ -86,8 +89,7 @@ def _in_order(links: Links, width: int) -> Links:
     """By text, and then by anchor."""
     if len(links.texts) < 2:
         return links
-    order = ((links.texts * width + links.ids[:, 1]) * CONTINUES + links.ids[:, 0]).argsort()
-    return Links(*(rows.index_select(0, order) for rows in links))
+    return links.select(((links.texts * width + links.ids[:, 1]) * CONTINUES + links.ids[:, 0]).argsort())
 
 
 class ReadsLinks:

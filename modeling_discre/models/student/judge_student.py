@@ -27,6 +27,14 @@ class LowRank(nn.Module):
         self.down, self.up = nn.Linear(inputs, rank, bias=False), nn.Linear(rank, outputs, bias=False)
 
 
+def judged_places(seams: torch.Tensor, bounds: torch.Tensor, given: torch.Tensor, reach: int) -> torch.Tensor:
+    """A row for each place: the first word that is read, the place, and the end. `bounds` are those of its text."""
+    words = reach * torch.where(given, PAIR_REACH, 1)
+    return torch.stack(
+        [torch.maximum(bounds[:, 0], seams - words), seams, torch.minimum(bounds[:, 1], seams + words)], 1
+    )
+
+
 class Judge(nn.Module):
     def __init__(self, config: StudentConfig) -> None:
         super().__init__()
@@ -34,7 +42,7 @@ class Judge(nn.Module):
         self.word_pieces = nn.Buffer(torch.zeros(config.vocab_size, PIECES, dtype=torch.int32))  # gloo has no int16
         self.updates = nn.ModuleList(
             nn.ModuleDict({name: LowRank(*shape, config.judge_rank) for name, shape in self.encoder.shapes.items()})
-            for _ in self.encoder.blocks
+            for _ in range(min(config.judge_layers, len(self.encoder.blocks)))
         )
         width = self.encoder.width
         self.hidden, self.head = Dense(3 * width, width), Dense(width, 1 + len(config.senses))
@@ -49,7 +57,7 @@ class Judge(nn.Module):
         return up @ down
 
     def pieces(self, words: torch.Tensor, places: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The encoder's ids and sides. Each row of `places` is the first word read, the place, and the end."""
+        """The encoder's ids and sides, for rows of `judged_places`."""
         starts, seams, ends = places[..., None].unbind(1)
         reach = int(places.diff(dim=1).max())
         near = seams + torch.arange(-reach, reach, device=words.device)
@@ -64,7 +72,7 @@ class Judge(nn.Module):
 
     @torch.no_grad()
     def likeness(self, words: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
-        """The cosine of each place's two sides, each read alone by the encoder as it was before it was adapted."""
+        """The cosine of each place's two sides, each read alone by all the encoder's layers, without the adapter."""
         ids, sides = self.pieces(words, places)
         left, right = ids.masked_fill(sides == 1, PADDING), ids.masked_fill(sides == 0, PADDING)
         right[:, 0] = OPENING
@@ -76,7 +84,8 @@ class Judge(nn.Module):
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The logit of a relation at each place, and those of its senses. A trainer gives `layers` that learn."""
         with nullcontext() if layers else torch.no_grad():
-            sides = self.encoder(*self.pieces(words, places), layers or self.encoder.layers(self._update))
+            layers = layers or self.encoder.layers(self._update, len(self.updates))
+            sides = self.encoder(*self.pieces(words, places), layers)
         read = torch.cat([sides.flatten(1), sides.prod(1)], 1)
         logits = self.head(nn.functional.gelu(self.hidden(read)))
         return logits[:, 0], logits[:, 1:]

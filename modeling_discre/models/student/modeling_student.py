@@ -6,7 +6,7 @@ signal by their meaning, and a causal link's words are read again for its exact 
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import nn
@@ -18,62 +18,18 @@ from ..links.spans import best_spans
 from ..links.tags import CONNECTIVE, CONTINUES, EDGES, OUTSIDE, POINTERS
 from ..shared.checkpoints import SavesCode
 from ..shared.classifier_head import ClassifiesVectors
-from ..shared.documents import CLAIMS, RelationPrediction
+from ..shared.documents import RelationPrediction
 from ..shared.recurrent import dropout
 from ..shared.vocabulary import EMPTY, SPECIAL_WORDS, SPELLING_ROWS
 from .causes_student import CauseReader
 from .configuration_student import StudentConfig
-from .judge_student import PAIR_REACH, Judge
+from .judge_student import Judge, judged_places
 from .layers_student import HEADS, Convolutions, Encoded, StudentHeads, Units, highest, means
+from .tagged_student import Tagged, no_links, pointed_words, tagged_links
 
-_LONGEST_SIGNAL = 8  # words
 _EDGE_COLUMNS = [3 + pointer for pointer in EDGES]  # of `Links.ids`
-_LASTS = [name.endswith("last") for name in POINTERS]
-# What a caller wants: everything, or only records, records of the links with a signal, or message vectors.
-ALL, RECORDS, EXPLICIT, MESSAGES = "all", "records", "explicit", "messages"
-
-
-class _Tagged(NamedTuple):
-    """A row for each word of a batch, whose texts lie end to end."""
-
-    texts: torch.Tensor
-    positions: torch.Tensor  # in its text
-    ids: torch.Tensor
-    states: torch.Tensor
-    given: torch.Tensor  # whether its text is a given pair
-    seams: torch.Tensor  # whether it opens the second argument of one
-    cuts: torch.Tensor  # whether it opens a unit
-    joins: torch.Tensor  # whether an implicit relation is sought there
-    parts: torch.Tensor  # the probability that it opens a unit
-    tags: torch.Tensor  # the probability of each
-    opens: torch.Tensor  # that of opening a signal
-
-    def with_anchors(self, count: int) -> "_Tagged":
-        """The words of those of the `count` texts that have a place for a link."""
-        anchors = self.texts[self.joins | self.seams | (self.opens > 0.5)]
-        rows = self.given.new_zeros(count).index_fill_(0, anchors, True)[self.texts].nonzero()[:, 0]
-        return self if len(rows) == len(self.texts) else _Tagged(*(part.index_select(0, rows) for part in self))
-
-
-def _pointed_words(units: Units, chosen: torch.Tensor) -> torch.Tensor:
-    """The word that each pointer stands for in the unit that it chose."""
-    return torch.where(chosen.new_tensor(_LASTS, dtype=torch.bool), units.lasts[chosen], units.firsts[chosen])
-
-
-def _signal_ends(anchors: torch.Tensor, goes_on: torch.Tensor) -> torch.Tensor:
-    """The last of the run of words after each anchor that carry its signal on."""
-    following = anchors[:, None] + torch.arange(1, _LONGEST_SIGNAL, device=anchors.device)
-    return anchors + nn.functional.pad(goes_on, (0, _LONGEST_SIGNAL))[following].cumprod(1).sum(1)
-
-
-def _tagged_links(found: list[list[torch.Tensor]], words: _Tagged) -> Links:
-    """The links with their signals' kinds and ends. Their ids still count the words of the whole batch."""
-    columns = map(torch.cat, zip(*found, strict=True)) if len(found) > 1 else found[0]
-    anchors, pointed, logits, related, signalled, states = columns
-    kinds = torch.where(signalled > 0.5, words.tags[anchors, CONNECTIVE:CONTINUES].argmax(1) + CONNECTIVE, OUTSIDE)
-    lasts = _signal_ends(anchors, (words.tags[:, CONTINUES] > 0.5) & (words.opens <= 0.5) & (words.positions > 0))
-    ids = torch.cat([torch.stack([kinds, anchors, lasts], 1), pointed], 1)
-    return Links(words.texts[anchors], ids, logits, related, signalled, states, states.new_zeros(len(ids), len(CLAIMS)))
+# What a caller wants: vectors too, or only records, or only those of the links with a signal.
+VECTORS, RECORDS, EXPLICIT = "vectors", "records", "explicit"
 
 
 class StudentPreTrainedModel(SavesCode, PreTrainedModel):
@@ -116,7 +72,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         states = self.heads.link_states(words, units, anchors, signalled, chosen[:, HEADS])
         return [
             anchors,
-            _pointed_words(units, chosen),
+            pointed_words(units, chosen),
             self.heads.sense(states).log_softmax(-1),
             torch.where(signalled.bool(), opens[anchors] if self.config.reads_causes else 1, pointed.related.sigmoid()),
             signalled.to(states.dtype),
@@ -136,19 +92,19 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         senses = torch.lerp(self.heads.sense(own).softmax(-1), self.heads.sense(other).softmax(-1), share)
         return [
             torch.where(share[:, 0] > 0.5, signals, seams),
-            _pointed_words(units, heads.repeat_interleave(len(POINTERS) // 2, 1)),
+            pointed_words(units, heads.repeat_interleave(len(POINTERS) // 2, 1)),
             senses.clamp(min=1e-12).log(),
             torch.ones_like(share[:, 0]),
             share[:, 0],
             torch.lerp(own, other, share),
         ]
 
-    def _links(self, words: _Tagged) -> tuple[Links, Units]:
+    def _links(self, words: Tagged) -> tuple[Links, Units]:
         units = self.heads.units(words.states, words.cuts, words.texts)
         found = [self._raw_links(words.states, units, words.opens * ~words.given, words.joins)]
         if words.seams.any():
             found.append(self._given_links(words.states, units, words.opens, words.seams.nonzero()[:, 0]))
-        return _tagged_links(found, words), units
+        return tagged_links(found, words), units
 
     def _pooled(self, ids: torch.Tensor, encoded: Encoded, units: Units, firsts: torch.Tensor) -> torch.Tensor:
         rows = nn.functional.embedding_bag(ids, self.table.weight, firsts, mode="mean")
@@ -158,32 +114,41 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
     def _classes(self, links: Links) -> torch.Tensor:
         return self.level_probabilities(links.logits, links.signalled)[0]
 
-    def _judged(self, links: Links, words: _Tagged, given: torch.Tensor, bounds: torch.Tensor) -> Links:
+    def _is_doubtful(self, links: Links, parted: torch.Tensor) -> torch.Tensor:
+        """Whether the judge could matter to each. A purpose shows in its wording, which the convolutions read well."""
+        gate = min(self.config.judge_gate, self.config.relation_threshold)
+        likely = parted * links.related * self._classes(links).amax(1) >= gate
+        purposes = links.ids.new_tensor([".Purpose" in sense for sense in self.config.senses], dtype=torch.bool)
+        return likely & self._may_be_reported(parted) & ~purposes[links.logits.argmax(1)]
+
+    def _opinions(
+        self, links: Links, words: torch.Tensor, places: torch.Tensor, parted: torch.Tensor, given: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """`related` and `logits` for links at `judged_places`: a blend of their own and the judge's."""
+        config, judge = self.config, self.judge
+        assert judge is not None
+        odds, senses = judge(words, places)
+        odds = torch.lerp(links.related.logit(1e-4), odds, config.judge_share) + config.judge_bias
+        senses = torch.lerp(links.logits, senses.log_softmax(-1), config.judge_share).log_softmax(-1)
+        scores = parted * odds.sigmoid() * self._classes(links._replace(logits=senses)).amax(1)
+        if len(left := (self._may_be_reported(scores) & ~given).nonzero()[:, 0]):
+            unlike = (config.least_likeness - judge.likeness(words, places[left])).relu()
+            odds = odds.index_add(0, left, -config.likeness_weight * unlike.to(odds))
+        return odds.sigmoid().where(~given, 1), senses
+
+    def _judged(self, links: Links, words: Tagged, given: torch.Tensor, bounds: torch.Tensor) -> Links:
         """The links with the judge's opinion of those that have no signal. `given` and `bounds` are each link's."""
-        config, anchors = self.config, links.ids[:, 1]
+        anchors, related, logits = links.ids[:, 1], links.related, links.logits
         bare = (links.ids[:, 0] == OUTSIDE) & (words.opens[anchors] <= 0.5)
         if self.judge is None or not bare.any():
             return links
         # Both have learned whether two units are related, given that they are two: "I used | to draw" is one.
         parted = words.parts[anchors].where(bare & ~given, 1)
-        gate = min(config.judge_gate, config.relation_threshold)
-        likely = parted * links.related * self._classes(links).amax(1) >= gate
-        rows = (bare & (given | (likely & self._may_be_reported(parted)))).nonzero()[:, 0]
-        if not len(rows):
-            return links._replace(related=links.related * parted)
-        seams, reach = anchors[rows], config.judge_reach * torch.where(given[rows], PAIR_REACH, 1)
-        starts, ends = torch.maximum(bounds[rows, 0], seams - reach), torch.minimum(bounds[rows, 1], seams + reach)
-        places = torch.stack([starts, seams, ends], 1)
-        odds, senses = self.judge(words.ids, places)
-        odds = torch.lerp(links.related[rows].logit(1e-4), odds, config.judge_share) + config.judge_bias
-        senses = torch.lerp(links.logits[rows], senses.log_softmax(-1), config.judge_share).log_softmax(-1)
-        links = links._replace(logits=links.logits.index_copy(0, rows, senses))
-
-        scores = parted[rows] * odds.sigmoid() * self._classes(links)[rows].amax(1)
-        if len(left := (self._may_be_reported(scores) & ~given[rows]).nonzero()[:, 0]):
-            unlike = (config.least_likeness - self.judge.likeness(words.ids, places[left])).relu()
-            odds = odds.index_add(0, left, -config.likeness_weight * unlike.to(odds))
-        return links._replace(related=links.related.index_copy(0, rows, odds.sigmoid().where(~given[rows], 1)) * parted)
+        if len(rows := (bare & (given | self._is_doubtful(links, parted))).nonzero()[:, 0]):
+            places = judged_places(anchors[rows], bounds[rows], given[rows], self.config.judge_reach)
+            chances, senses = self._opinions(links.select(rows), words.ids, places, parted[rows], given[rows])
+            related, logits = related.index_copy(0, rows, chances), logits.index_copy(0, rows, senses)
+        return links._replace(related=related * parted, logits=logits)
 
     def _with_causes(self, links: Links, words: torch.Tensor, wanted: torch.Tensor, bounds: torch.Tensor) -> Links:
         """The links with the exact spans and the claim of each causal one that is `wanted`."""
@@ -199,7 +164,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
     def _may_be_reported(self, chances: torch.Tensor) -> torch.Tensor:
         return chances >= self.config.relation_threshold - 1e-4
 
-    def _finished(self, links: Links, words: _Tagged, lengths: torch.Tensor, whole: bool) -> Links:
+    def _finished(self, links: Links, words: Tagged, lengths: torch.Tensor, whole: bool) -> Links:
         """Judged, read for their causes, and counted in their own texts. Unless `whole`, only the likely ones."""
         anchors = links.ids[:, 1]
         firsts, given = anchors - words.positions[anchors], words.given[anchors]
@@ -207,22 +172,12 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         links = self._judged(links, words, given, bounds)
         likely = self._may_be_reported(links.related) | (links.ids[:, 0] != OUTSIDE) | given
         if not whole and not likely.any():
-            return self._no_links(words)
+            return no_links(words, len(self.config.senses))
         links = self._with_causes(links, words.states, likely & ~given, bounds)
         links = links._replace(ids=torch.cat([links.ids[:, :1], words.positions[links.ids[:, 1:]]], 1))
         if whole:
             return links
-        rows = likely.nonzero()[:, 0]
-        return Links(*(column.index_select(0, rows) for column in links._replace(states=links.states[:, :0])))
-
-    def _no_links(self, words: _Tagged) -> Links:
-        def empty(*shape: int) -> torch.Tensor:
-            return words.states.new_zeros(0, *shape)
-
-        ids = words.texts.new_zeros(0, 3 + len(POINTERS))
-        return Links(
-            words.texts[:0], ids, empty(len(self.config.senses)), empty(), empty(), empty(0), empty(len(CLAIMS))
-        )
+        return links._replace(states=links.states[:, :0]).select(likely.nonzero()[:, 0])
 
     def _tagged(
         self,
@@ -231,13 +186,13 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         cut_ids: torch.Tensor,
         mask: torch.Tensor,
         wanted: str,
-    ) -> tuple[_Tagged, Encoded]:
+    ) -> tuple[Tagged, Encoded]:
         ids = torch.cat([input_ids[..., None], spelling_ids + self.config.vocab_size], -1)
         texts, positions = mask.nonzero().T
         flat, opening = texts * mask.shape[1] + positions, positions == 0
         ids, roles = ids.flatten(0, 1).index_select(0, flat), cut_ids.flatten().index_select(0, flat)
         vectors = nn.functional.embedding_bag(ids, self.table.weight, mode="sum")
-        encoded = self.encode(vectors, roles, texts, wanted in (ALL, MESSAGES))
+        encoded = self.encode(vectors, roles, texts, pool=wanted == VECTORS)
         given, seams = (cut_ids == MARKER).any(1)[texts], roles == MARKER
         cut_logits, signal_logits = self.heads.tag(encoded.states, given)
         parts = cut_logits.sigmoid().masked_fill_(roles == MUST_CUT, 1)
@@ -246,7 +201,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         opens = tags[CONNECTIVE:CONTINUES].sum(0) * (ids[:, 0] != SPECIAL_WORDS.index(EMPTY))
         sought = joins & self._may_be_reported(parts) if wanted == RECORDS else joins & (wanted != EXPLICIT)
         marks = given, seams, joins | seams | opening, sought, parts
-        return _Tagged(texts, positions, ids[:, 0], encoded.states, *marks, tags.T, opens), encoded
+        return Tagged(texts, positions, ids[:, 0], encoded.states, *marks, tags.T, opens), encoded
 
     def parse_for_records(
         self, documents: Sequence[Any], attention_mask: torch.Tensor, wanted: str = RECORDS, **ids: torch.Tensor
@@ -255,8 +210,10 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         mask = attention_mask.bool()
         words = self._tagged(**ids, mask=mask, wanted=wanted)[0]
         unit_starts, words = mask.masked_scatter(mask, words.cuts), words.with_anchors(len(mask))
-        any_left = len(words.texts) > 0
-        links = self._finished(self._links(words)[0], words, mask.sum(1), False) if any_left else self._no_links(words)
+        if len(words.texts):
+            links = self._finished(self._links(words)[0], words, mask.sum(1), whole=False)
+        else:
+            links = no_links(words, len(self.config.senses))
         return self.predicted(documents, links, unit_starts, words.states.new_zeros(len(mask), 0))
 
     def parse_for_explicit(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
@@ -264,7 +221,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         return self.parse_for_records(documents, **inputs, wanted=EXPLICIT)
 
     def parse_for_messages(self, documents: Sequence[Any], **inputs: Any) -> RelationPrediction:
-        messages = self(**inputs, wanted=MESSAGES).message_embeddings
+        messages = self(**inputs, messages_only=True).message_embeddings
         return RelationPrediction(self.config.levels, [], messages.new_zeros(len(messages), 0, 0), messages)
 
     def forward(
@@ -276,22 +233,22 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
         output_attentions: bool | None = None,
-        wanted: str = ALL,
+        messages_only: bool = False,
     ) -> Any:
         """Takes texts or pairs of any length as the processor gives them, and returns a `LinkerOutput`.
 
         Convolutions have no attention weights, so `output_attentions` adds nothing. A message's vector is made without
-        the judge, so that it is the same whatever is `wanted`.
+        the judge, so `messages_only` gives the same one sooner, and leaves the links out.
         """
         mask = torch.ones_like(input_ids).bool() if attention_mask is None else attention_mask.bool()
-        (words, encoded), lengths = self._tagged(input_ids, spelling_ids, cut_ids, mask, wanted), mask.sum(1)
+        (words, encoded), lengths = self._tagged(input_ids, spelling_ids, cut_ids, mask, VECTORS), mask.sum(1)
         unit_starts, states, hidden = mask.masked_scatter(mask, words.cuts), words.states, None
         if self.config.output_hidden_states if output_hidden_states is None else output_hidden_states:
             hidden = (states.new_zeros(*mask.shape, states.shape[1]).index_put((words.texts, words.positions), states),)
 
         links, units = self._links(words)
         messages = self.message_vectors(links, self._pooled(words.ids, encoded, units, lengths.cumsum(0) - lengths))
-        if wanted == MESSAGES:
+        if messages_only:
             return LinkerOutput(message_embeddings=messages, hidden_states=hidden)
         output = self.gathered(self._finished(links, words, lengths, whole=True), unit_starts, messages, hidden)
         return output.to_tuple() if return_dict is False else output
@@ -324,5 +281,5 @@ class StudentForSequenceClassification(ClassifiesVectors, StudentPreTrainedModel
         output_attentions: bool | None = None,
     ) -> Any:
         """`labels` are class indices, a 0/1 matrix or numbers, as for any sequence classifier."""
-        found = self.student(input_ids, spelling_ids, cut_ids, attention_mask, output_hidden_states, wanted=MESSAGES)
+        found = self.student(input_ids, spelling_ids, cut_ids, attention_mask, output_hidden_states, messages_only=True)
         return self.classified(found, labels, return_dict)

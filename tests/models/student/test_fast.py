@@ -54,6 +54,14 @@ def test_unlike_sentences_lose_their_implicit_relation():
     assert parser(text)["relations"] == []
 
 
+def test_the_judge_is_not_asked_about_a_purpose():
+    parser = load_parser()
+    parser.model.config.judge_bias = -20  # so that it would deny any relation
+    purpose, cause = parser(["We went to town to buy bread.", "My laptop died. I lost the whole draft."])
+    assert [r["sense"] for r in purpose["relations"]] == ["Contingency.Purpose.Arg2-as-goal"]
+    assert purpose["relations"][0]["type"] == "Implicit" and cause["relations"] == []
+
+
 def test_the_short_way_to_records_gives_those_of_the_whole_output(parser):
     texts = ["We went to town to buy bread. It was shut.", "I used to run", "So tired. The baby cried all night", "Hi"]
     short, whole = (list(map(found, records)) for records in (parser(texts), parser.embed_relations(texts)[0]))
