@@ -25,7 +25,7 @@ from .estimates import Column, Estimates, disagreement_notes, result_table
 from .grouping import Grouping
 from .methods import methods_paragraph
 from .outcomes import Outcomes, all_outcomes, full_name
-from .posts import Parsed
+from .posts import Parsed, with_words
 from .reading import open_parsed
 from .saving import TABLE_ENDINGS, checked_path, replacing, write_tables
 from .tally import Tally
@@ -156,7 +156,7 @@ def compare(
     ):
         if check and parsed.senses:
             check.labels(parsed.senses)  # a slip in the sheet shows before the posts are parsed
-        for members in grouping.members(parsed.batches, covariates.most_cells):
+        for members in grouping.members(with_words(parsed.batches), covariates.most_cells):
             hits = outcomes.hits(members.batch.found, members.counted)
             about = clusters.writers(members), clusters.copies(members), covariates.read(members, parsed.columns)
             tally.add(members, hits, *about)

@@ -1,6 +1,7 @@
 """Parsed posts as every study takes them, whether a model has just read them or a saved output holds them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from ..formats.outputs import own_words
 from ..formats.outputs.own_words import COUNTED, NOT_ENGLISH, UNREADABLE, Words
 from ..formats.outputs.parsed import WHOLE_TEXT, ParsedBatch, flags, numbers
 from ..formats.outputs.schema import KINDS, WHOLES
+from ..models.shared.batching import awaited
 from ..models.shared.selection import Selection
 
 
@@ -82,6 +84,17 @@ class Batch:
         losses[self.unparsed] = UNREADABLE
         losses[flags(pc.starts_with(self.found.posts["error"], FOREIGN))] = NOT_ENGLISH
         return losses
+
+
+def with_words(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Counting a batch's words is a third of a comparison's work, so a second core does it a batch ahead."""
+
+    def counted(batch: Batch) -> Batch:
+        batch.wordless = batch.words.counts == 0
+        return batch
+
+    with ThreadPoolExecutor(1, "discre") as pool:
+        yield from map(Future.result, awaited((pool.submit(counted, batch) for batch in batches), lambda: 1))
 
 
 def _without_quoted(found: ParsedBatch, quoting: dict[int, str]) -> ParsedBatch:
