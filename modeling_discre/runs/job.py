@@ -14,6 +14,7 @@ from ..formats.outputs import CSV_VERSION, FORMAT_VERSION, encoding, groups, own
 from ..formats.outputs.counts import Counts
 from ..formats.posts import Posts
 from ..loading import BUNDLED, checkpoint_path, is_cascade
+from ..models.shared.batching import collector_paused
 from ..models.shared.selection import Selection, parser_senses
 from ..view.html import MOST_POSTS, render_posts
 from .measured import model_record
@@ -259,6 +260,7 @@ def _screen(posts: Posts, job: Job, model: ModelFacts) -> _Batch:
     return _Batch(replace(posts, texts=texts, errors=dict(sorted(errors.items()))), quoting, counts)
 
 
+@collector_paused()
 def work(parser: Any, job: Job, model: ModelFacts, posts: Posts) -> Piece:
     if posts.number % 8 == 7:  # what batches free piles up in pieces, but taking it anew for each would be slow
         pa.default_memory_pool().release_unused()

@@ -20,7 +20,7 @@ UNKNOWN_ID = SPECIAL_WORDS.index(UNKNOWN)
 # The spelling table has a row for each of the most frequent words, then hashed rows for affixes and shapes.
 FREQUENT_WORDS, HASHED_ROWS = 2560, 3584
 SPELLING_ROWS = FREQUENT_WORDS + HASHED_ROWS
-_CACHE_LIMIT = 200_000
+_CACHE_LIMIT = 50_000  # words, of some 200 bytes each in every process
 _TRIPLE = re.compile(r"(.)\1\1")
 
 
