@@ -40,14 +40,14 @@ def fresh_linker(encoder: str, scale: float, **settings: object) -> tuple[Linker
 
 
 class Adapter(nn.Module):
-    """An update of each linear module above the layers that the first pass reads. The model then reads through it."""
+    """An update of each linear module above the `fixed` layers. The model then reads through it."""
 
-    def __init__(self, model: LinkerModel, rank: int, scale: float) -> None:
+    def __init__(self, model: LinkerModel, fixed: int, rank: int, scale: float) -> None:
         super().__init__()
         names = {module: name for name, module in model.named_modules()}
         self.scale, self.names, self.updates = scale, [], nn.ModuleList()
         self.groups: dict[tuple[int, str], list[LowRank]] = {}
-        for number, layer in list(enumerate(model.encoder.encoder.layer))[model.config.cut_layers :]:
+        for number, layer in list(enumerate(model.encoder.encoder.layer))[fixed:]:
             for product, modules in zip(PRODUCTS, linear_modules(layer), strict=True):
                 self.groups[number, product] = [LowRank(m.out_features, m.in_features, rank) for m in modules]
                 self.updates.extend(self.groups[number, product])
@@ -77,17 +77,23 @@ def _own_weights(model: LinkerModel, adapter: Adapter) -> dict[str, torch.Tensor
 
 
 @torch.no_grad()
-def start_from(folder: str, model: LinkerModel, adapter: Adapter) -> None:
-    """Takes over a saved adapter's weights. A head or a sense that it lacks stays as it is."""
+def start_from(folder: str, model: LinkerModel, adapter: Adapter) -> set[str]:
+    """Takes over a saved adapter's weights, and names the model's parts that it had.
+
+    A head or a sense that it lacks stays as it is, and so does the first pass if it read other layers.
+    """
     saved, config = load_file(Path(folder, SAFE_WEIGHTS_NAME)), LinkerConfig.from_pretrained(folder)
     if not config.adapter or config.adapter["sha256"] != model.config.adapter["sha256"]:
         raise ValueError(
             f"{folder} is not an adapter over {model.config.adapter['encoder']}. Give another --init_from."
         )
+    if config.cut_layers != model.config.cut_layers:
+        saved = {name: weight for name, weight in saved.items() if not name.startswith("cutter.")}
     senses: Any = [model.config.senses.index(sense) for sense in config.senses]
     for name, weight in _own_weights(model, adapter).items():
         if name in saved:
             weight[senses if name.startswith("heads.sense.") else ...] = saved[name].to(weight)
+    return {name.partition(".")[0] for name in saved}
 
 
 def save_adapter(model: LinkerModel, adapter: Adapter, processor: LinkerProcessor, folder: str | Path) -> None:

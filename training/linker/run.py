@@ -42,7 +42,9 @@ _SAMPLE = 128  # examples from which the states' mean and deviation are taken
 class LinkerArguments:
     encoder: str = HfArg(default="FacebookAI/roberta-base", help="A Hub encoder of the RoBERTa family.")
     init_from: str | None = HfArg(default=None, help="The folder of an adapter over that encoder, to go on from.")
-    cut_layers: int = HfArg(default=4, help="The first pass reads this many layers, and they stay as they are.")
+    fixed_layers: int = HfArg(default=4, help="This many of the lowest layers get no adapter.")
+    cut_layers: int = HfArg(default=4, help="The first pass reads this many of those.")
+    cut_threshold: float = HfArg(default=0.2, help="The least probability at which it proposes a unit.")
     lora_rank: int = HfArg(default=32, help="The rank of the adapter on each linear layer above those.")
     lora_scale: float = HfArg(default=2.0, help="What its updates are multiplied by.")
     kept_strength: float = HfArg(
@@ -90,13 +92,16 @@ def _quick_score(model: LinkerModel, processor: LinkerProcessor) -> dict[str, fl
 
 def main(argv: Sequence[str] | None = None) -> None:
     options, data, arguments = parse_recipe(LinkerArguments, DataArguments, TrainingArguments, argv=argv)
+    if options.cut_layers > options.fixed_layers:
+        raise ValueError("The first pass learns before the adapter, so --cut_layers can't be above --fixed_layers.")
     hub.begin(arguments, data.sources, [options.init_from])
     set_seed(arguments.seed)
     saved_scale = options.lora_scale * options.kept_strength
-    model, processor = fresh_linker(options.encoder, saved_scale, cut_layers=options.cut_layers)
+    first_settings = {"cut_layers": options.cut_layers, "cut_threshold": options.cut_threshold}
+    model, processor = fresh_linker(options.encoder, saved_scale, **first_settings)
     config, rng, depth = model.config, random.Random(arguments.seed), model.encoder.config.num_hidden_layers
     config.read_layers, config.languages = [max(depth - 2, 1), depth], ["en", "de"] if data.german else ["en"]
-    adapter = Adapter(model.to(arguments.device), options.lora_rank, options.lora_scale)
+    adapter = Adapter(model.to(arguments.device), options.fixed_layers, options.lora_rank, options.lora_scale)
     with arguments.main_process_first(desc="building the data"):
         text = TrainingText(data, arguments.seed)
         first, second = text.for_cutter(), text.for_linker()
@@ -108,10 +113,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     collator = partial(collate, config=config, words=words, rhetoric=rhetoric)
     print(f"The first pass has {sum(map(len, cuts)):,} tokens to learn from, and the second {sum(map(len, links)):,}.")
 
-    if options.init_from:
-        start_from(options.init_from, model, adapter)
-    else:
+    taken = start_from(options.init_from, model, adapter) if options.init_from else set()
+    if "cutter" not in taken:
         _standardize(model.cutter.standardize, model, cuts, [config.cut_layers])
+    if "heads" not in taken:
         _standardize(model.heads.standardize, model, links, config.read_layers)
     model.heads.requires_grad_(False)
     first_pass = replace(arguments, output_dir=str(Path(arguments.output_dir, "cutter")), eval_strategy="no")

@@ -232,7 +232,7 @@ class LinkerModel(ReadsLinks, LinkerPreTrainedModel):
 
 
 class LinkerForSequenceClassification(ClassifiesVectors, LinkerPreTrainedModel):
-    """Classifies a given pair or a whole message with the user's labels. The layers that propose units stay fixed."""
+    """Classifies a given pair or a whole message with the user's labels. The encoder's lowest layers stay fixed."""
 
     def __init__(self, config: LinkerConfig) -> None:
         super().__init__(config)
@@ -244,7 +244,8 @@ class LinkerForSequenceClassification(ClassifiesVectors, LinkerPreTrainedModel):
         """Also fixes what the loss can't reach, and what the first pass reads, which would drift from its head."""
         super().train(mode)
         encoder, heads = self.linker.encoder, self.linker.heads
-        lower = [encoder.embeddings, *encoder.encoder.layer[: self.config.cut_layers], self.linker.cutter]
+        fixed = max(self.config.cut_layers, len(encoder.encoder.layer) // 3)  # a third, which spares time and memory
+        lower = [encoder.embeddings, *encoder.encoder.layer[:fixed], self.linker.cutter]
         for module in [*lower, *(module for module in heads.children() if module is not heads.anchor)]:
             module.requires_grad_(False).eval()
         return self

@@ -25,7 +25,7 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("adapter")
     model, processor = tiny_linker(folder / "encoder")
     model.config.adapter["encoder"] = "someone/encoder"
-    adapter = Adapter(model, rank=2, scale=2.0)
+    adapter = Adapter(model, fixed=1, rank=2, scale=2.0)
     for weight in adapter.parameters():
         torch.nn.init.normal_(weight, std=0.3)
     for weight in (*adapter.parameters(), *model.heads.parameters(), *model.cutter.parameters()):

@@ -31,7 +31,7 @@ def test_the_recipe_learns_what_it_is_shown(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "TrainingText", InventedText)
     monkeypatch.setenv("DISCRE_ENCODER", tiny_encoder(tmp_path / "encoder"))
     settings = (
-        "--cut_layers 1 --lora_rank 2 --batch_tokens 70 --eval_strategy no --save_steps 0.5 "
+        "--fixed_layers 1 --cut_layers 1 --lora_rank 2 --batch_tokens 70 --eval_strategy no --save_steps 0.5 "
         "--warmup_steps 0 --learning_rate 0.01 --head_learning_rate 0.01 --cutter_learning_rate 0.01 "
         "--kept_strength 0.9 --init_from= "
     )

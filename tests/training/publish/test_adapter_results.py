@@ -36,7 +36,7 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("linker")
     model, processor = tiny_linker(folder / "encoder")
     model.config.adapter["encoder"] = "owner/encoder"
-    save_adapter(model, Adapter(model, rank=2, scale=2.0), processor, folder / "run")
+    save_adapter(model, Adapter(model, fixed=1, rank=2, scale=2.0), processor, folder / "run")
     facts = {"recipe": {"encoder": "owner/encoder"}, "results": {"validation": {"level1": 0.123}}}
     write_facts(folder / "run", sources=["because", "gum"], **facts)
     (folder / "run" / "training_args.bin").write_bytes(b"a pickle")
