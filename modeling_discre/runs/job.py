@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import asdict, dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from .training_texts import TRAINING_FACTS, training_texts
 DATA, SUMS, ROWS, SKIPPED, SHARD = "data", "sums", "rows.csv", "skipped.jsonl", "shard"
 RECORDS = "records"  # the form of a job whose records go to a caller, not to a file
 _NOT_THE_MODEL = (TRAINING_FACTS, "trainer_state.json")
+_batches_here = count()  # those that this process has worked on
 
 
 @dataclass(frozen=True)
@@ -262,7 +264,7 @@ def _screen(posts: Posts, job: Job, model: ModelFacts) -> _Batch:
 
 @collector_paused()
 def work(parser: Any, job: Job, model: ModelFacts, posts: Posts) -> Piece:
-    if posts.number % 8 == 7:  # what batches free piles up in pieces, but taking it anew for each would be slow
+    if next(_batches_here) % 4 == 3:  # what batches free piles up in pieces, but taking it anew for each would be slow
         pa.default_memory_pool().release_unused()
     digest = digest_posts(posts)
     batch = _screen(posts, job, model)

@@ -97,10 +97,10 @@ def npy_header(rows: int, dimension: int) -> bytes:
 
 
 def encode_arrow(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
+    sink = io.BytesIO()  # Arrow's own buffer doubles as it grows, and would then be copied
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
-    return sink.getvalue().to_pybytes()
+    return sink.getvalue()
 
 
 def decode_arrow(path: Path) -> Iterator[pa.Table]:
