@@ -77,8 +77,8 @@ def _own_weights(model: LinkerModel, adapter: Adapter) -> dict[str, torch.Tensor
 
 
 @torch.no_grad()
-def start_from(folder: str, model: LinkerModel, adapter: Adapter) -> set[str]:
-    """Takes over a saved adapter's weights, and names the model's parts that it had.
+def start_from(folder: str, model: LinkerModel, adapter: Adapter, share: float = 1.0) -> set[str]:
+    """Moves the weights that `share` of the way to a saved adapter's, and names the model's parts that it had.
 
     A head or a sense that it lacks stays as it is, and so does the first pass if it read other layers.
     """
@@ -92,7 +92,8 @@ def start_from(folder: str, model: LinkerModel, adapter: Adapter) -> set[str]:
     senses: Any = [model.config.senses.index(sense) for sense in config.senses]
     for name, weight in _own_weights(model, adapter).items():
         if name in saved:
-            weight[senses if name.startswith("heads.sense.") else ...] = saved[name].to(weight)
+            rows = senses if name.startswith("heads.sense.") else ...
+            weight[rows] = weight[rows].lerp(saved[name].to(weight), share)
     return {name.partition(".")[0] for name in saved}
 
 

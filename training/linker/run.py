@@ -42,6 +42,7 @@ _SAMPLE = 128  # examples from which the states' mean and deviation are taken
 class LinkerArguments:
     encoder: str = HfArg(default="FacebookAI/roberta-base", help="A Hub encoder of the RoBERTa family.")
     init_from: str | None = HfArg(default=None, help="The folder of an adapter over that encoder, to go on from.")
+    start_share: float = HfArg(default=0.0, help="That adapter's share in the saved weights, which steadies them.")
     fixed_layers: int = HfArg(default=4, help="This many of the lowest layers get no adapter.")
     cut_layers: int = HfArg(default=4, help="The first pass reads this many of those.")
     cut_threshold: float = HfArg(default=0.2, help="The least probability at which it proposes a unit.")
@@ -135,6 +136,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     _fit(module, groups, in_batches(links, options.batch_tokens, rng), collator, arguments, score)
 
     model.heads.pair_signal.bias.data[CONNECTIVE:CONTINUES] += options.pair_signal_bias
+    if options.init_from and options.start_share:
+        start_from(options.init_from, model, adapter, options.start_share)
     if arguments.process_index == 0:
         save_adapter(model, adapter, processor, arguments.output_dir)
         remove_checkpoints(first_pass.output_dir)

@@ -52,7 +52,7 @@ class JudgeArguments:
     taught: float = HfArg(default=1.0, help="The share that is used of the teacher's places in running text.")
     taught_pairs: float = HfArg(default=0.3, help="The same, as given pairs.")
     judge_layers: int = HfArg(
-        default=4, help="How many of the encoder's six layers judge. Each adds to `parse`'s time."
+        default=6, help="How many of the encoder's six layers judge. Each adds to `parse`'s time."
     )
     batch_places: int = HfArg(default=32, help="The places in one step.")
 

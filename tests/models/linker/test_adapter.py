@@ -9,12 +9,13 @@ from unittest import mock
 import pytest
 import torch
 from huggingface_hub import constants, create_repo, upload_file, upload_folder
+from safetensors.torch import load_file
 from transformers import AutoModel, AutoProcessor
 
 from modeling_discre import checkpoint_path, load_parser
 from modeling_discre.models.linker import adapter_linker
 from tests.models.linker.tiny import SIZES, tiny_linker
-from training.linker.adapter import Adapter, fresh_linker, save_adapter
+from training.linker.adapter import Adapter, fresh_linker, save_adapter, start_from
 
 TEXTS = ["I skipped the gym because my knee hurts. If it rains, we stay in.", "hello"]
 
@@ -39,6 +40,20 @@ def test_the_merged_model_is_the_one_that_was_trained(trained, monkeypatch):
     monkeypatch.setenv("DISCRE_ENCODER", str(encoder))
     assert {file.name for file in adapter.iterdir()} == {"config.json", "model.safetensors", "processor_config.json"}
     torch.testing.assert_close(torch.from_numpy(load_parser(adapter).embed(TEXTS)), vectors, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("cut_layers", [1, 2])
+def test_a_model_moves_toward_a_saved_adapter_but_keeps_a_first_pass_over_other_layers(trained, tmp_path, cut_layers):
+    model, _ = tiny_linker(tmp_path / "encoder")
+    saved = load_file(trained[0] / "model.safetensors")
+    model.config.adapter = json.loads((trained[0] / "config.json").read_text())["adapter"]
+    model.config.cut_layers, adapter = cut_layers, Adapter(model, fixed=1, rank=2, scale=2.0)
+    for weight in model.cutter.parameters():
+        torch.nn.init.zeros_(weight)
+    taken = start_from(trained[0], model, adapter, share=0.5)
+    name, up = list(adapter.named_weights())[1]  # it starts at zero
+    assert torch.equal(up, saved[name].float() / 2) and up.any()
+    assert ("cutter" in taken) == bool(model.cutter.head.weight.any()) == (cut_layers == 1)
 
 
 def test_the_encoder_comes_from_the_hub(trained, hub, monkeypatch):
