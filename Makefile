@@ -24,14 +24,24 @@ discre-model: .venv/installed
 	$(BIN)/accelerate launch -m training.discre training/recipes/discre.yaml
 	$(BIN)/python -m training.publish.bundle runs/discre
 
-# Rebuild the adapters, going on from those of the first release, which git's history holds. They download their encoders.
-FIRST_RELEASE := 799291f
-accurate-model multilingual-model: %-model: .venv/installed
-	mkdir -p runs/first/$*
-	git archive $(FIRST_RELEASE):modeling_discre/pretrained/$* | tar -x -C runs/first/$*
-	$(BIN)/accelerate launch -m training.linker training/recipes/$*.yaml
-	$(BIN)/python -m training.linker.calibrate runs/$*
-	$(BIN)/python -m training.publish.bundle runs/$* --as $*
+# Rebuild the adapters, going on from earlier ones that git's history holds. They download their encoders.
+START := f78f5a3
+runs/start/%:
+	git archive $(START):modeling_discre/pretrained/$* --prefix $@/ | tar -x
+
+# The second round keeps the first pass as it is, draws other passages, and ends halfway back to the first round.
+accurate-model: .venv/installed runs/start/accurate
+	$(BIN)/accelerate launch -m training.linker training/recipes/accurate.yaml --output_dir runs/first_round
+	$(BIN)/accelerate launch -m training.linker training/recipes/accurate.yaml --init_from runs/first_round \
+		--cut_documents 0.005 --cut_passages 0 --cutter_learning_rate 0 \
+		--seed 44 --learning_rate 0.00018 --pair_signal_bias 0.6 --start_share 0.5
+	$(BIN)/python -m training.linker.calibrate runs/accurate
+	$(BIN)/python -m training.publish.bundle runs/accurate --as accurate
+
+multilingual-model: .venv/installed runs/start/multilingual
+	$(BIN)/accelerate launch -m training.linker training/recipes/multilingual.yaml
+	$(BIN)/python -m training.linker.calibrate runs/multilingual
+	$(BIN)/python -m training.publish.bundle runs/multilingual --as multilingual
 
 # Rebuilds the default model. It needs spaCy's en_core_web_lg.
 fast-model: .venv/installed

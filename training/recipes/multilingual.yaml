@@ -1,34 +1,37 @@
 # The model behind `--model multilingual`: the recipe of accurate.yaml over another encoder, with German added.
 output_dir: runs/multilingual
 encoder: FacebookAI/xlm-roberta-base
-init_from: runs/first/multilingual
+init_from: runs/start/multilingual
 kept_strength: 0.75  # on the dev sets, this carries over to other languages better than 1 or 0.55
 
 german_documents: 1
 german_pairs: 0.4
-cut_documents: 0.1
-cut_passages: 0.12
-passages: 0.15
+cut_documents: 0.05
+cut_passages: 0.03
+passages: 0.13
 passage_pairs: 0
-written: 0.55
-reworded: 0.15
-strangers: 0.08
-documents: 0.3
+written: 0.2
+reworded: 0.05
+strangers: 0.04
+documents: 0.25
 implicit_pairs: 0.2
-explicit_pairs: 0.1
+explicit_pairs: 0.25
 posts: 0.02
 post_pairs: 0
-prose_pairs: 0.1
+prose_pairs: 0.05
 ecare: 0
-copa: 0.2
+copa: 0.1
 because: 0
 
 num_train_epochs: 1
 per_device_train_batch_size: 1
-batch_tokens: 700
-learning_rate: 0.0003
-warmup_steps: 40
+batch_tokens: 1000
+learning_rate: 0.0002
+head_learning_rate: 0.0004
+cutter_learning_rate: 0.0005
+warmup_steps: 30
 weight_decay: 0.01
+seed: 43
 use_cpu: true
 
 eval_strategy: "no"
