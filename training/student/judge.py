@@ -51,9 +51,6 @@ class JudgeArguments:
     labels: str | None = HfArg(default=None, help="What training.student.teacher wrote, to learn from that too.")
     taught: float = HfArg(default=1.0, help="The share that is used of the teacher's places in running text.")
     taught_pairs: float = HfArg(default=0.3, help="The same, as given pairs.")
-    judge_layers: int = HfArg(
-        default=6, help="How many of the encoder's six layers judge. Each adds to `parse`'s time."
-    )
     batch_places: int = HfArg(default=32, help="The places in one step.")
 
 
@@ -96,8 +93,7 @@ class JudgeWithLoss(nn.Module):
     def __init__(self, judge: Judge) -> None:
         super().__init__()
         self.judge, encoder = judge, judge.encoder.requires_grad_(False)
-        fixed = list(encoder.affine_layers(depth=len(judge.updates)))
-        self.layers = adapted_layers(fixed, encoder.sample_states(), judge.factors)
+        self.layers = adapted_layers(list(encoder.affine_layers()), encoder.sample_states(), judge.factors)
 
     def forward(self, words: torch.Tensor, places: torch.Tensor, **gold: torch.Tensor) -> dict[str, torch.Tensor]:
         related, senses = self.judge(words, places, self.layers)
@@ -116,9 +112,9 @@ def word_pieces(words: Sequence[str], tokenizer: Tokenizer) -> torch.Tensor:
     return table
 
 
-def fresh_judge(model: StudentModel, processor: StudentProcessor, layers: int) -> Judge:
+def fresh_judge(model: StudentModel, processor: StudentProcessor) -> Judge:
     encoder, tokenizer = bundled_encoder()
-    model.config.judge_shape, model.config.judge_layers = MINILM_SHAPE, layers
+    model.config.judge_shape = MINILM_SHAPE
     judge = Judge(model.config)
     judge.encoder.load_state_dict(encoder.state_dict())
     judge.word_pieces.copy_(word_pieces(processor.vocabulary.words, tokenizer))
@@ -147,7 +143,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     rng.shuffle(mixed)
     print(f"There are {len(mixed):,} places to learn from:", {name: len(own) for name, own in found.items() if own})
 
-    model.judge = fresh_judge(model, processor, options.judge_layers).to(arguments.device)
+    model.judge = fresh_judge(model, processor).to(arguments.device)
     batches = [mixed[start : start + options.batch_places] for start in range(0, len(mixed), options.batch_places)]
     dataset, module = Mixture([Part(batches)]), JudgeWithLoss(model.judge)
     train(MixtureTrainer(model=module, args=arguments, train_dataset=dataset, data_collator=collate, score=dict))

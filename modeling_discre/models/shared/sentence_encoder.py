@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from threading import Lock
 from weakref import WeakKeyDictionary
 
@@ -17,7 +16,7 @@ PADDING, UNKNOWN_PIECE, OPENING, SEPARATOR = 0, 100, 101, 102  # in BERT's vocab
 _FREQUENT_PIECES = 1996  # where its whole words begin, most frequent first
 _BATCH_TOKENS = 2048
 # Kept beside the encoders, since the kernels' own forms of the weights can't be copied or pickled.
-_ready: WeakKeyDictionary[nn.Module, dict[tuple[object, ...], list[Layer]]] = WeakKeyDictionary()
+_ready: WeakKeyDictionary[nn.Module, dict[tuple[torch.device, bool], list[Layer]]] = WeakKeyDictionary()
 _making = Lock()
 
 Update = Callable[[int, str], torch.Tensor]  # what to add to the weights of a layer's product
@@ -57,8 +56,8 @@ class SentenceEncoder(nn.Module):
     def embedded(self, ids: torch.Tensor, positions: torch.Tensor, sides: torch.Tensor) -> torch.Tensor:
         return self.norm(self.pieces.rows(ids).add_(self.positions[positions]).add_(self.sides[sides]))
 
-    def affine_layers(self, update: Update | None = None, depth: int | None = None) -> Iterator[Layer]:
-        for number, modules in enumerate(islice(self.blocks, depth)):
+    def affine_layers(self, update: Update | None = None) -> Iterator[Layer]:
+        for number, modules in enumerate(self.blocks):
             steps = dict(modules.named_children())
             for name in PRODUCTS:
                 stored = modules.get_submodule(name)
@@ -71,12 +70,12 @@ class SentenceEncoder(nn.Module):
         ids = sample_ids(OPENING, SEPARATOR, range(min(_FREQUENT_PIECES, size - 1), min(size, 5000)), device)
         return self.embedded(ids, torch.arange(len(ids), device=device), torch.zeros_like(ids))
 
-    def layers(self, update: Update | None = None, depth: int | None = None) -> list[Layer]:
+    def layers(self, update: Update | None = None) -> list[Layer]:
         """The layers in the fastest form for their device. They are made on first use, so give one `update` or none."""
-        key = (device := self.positions.device), update is None, depth
+        key = (device := self.positions.device), update is None
         with _making, torch.inference_mode(False), torch.no_grad(), torch.autocast("cpu", enabled=False):
             if key not in (ready := _ready.setdefault(self, {})):
-                layers = self.affine_layers(update, depth)
+                layers = self.affine_layers(update)
                 integers = HAS_INT8 and device.type == "cpu" and self.width >= LEAST_INT8_WIDTH
                 ready[key] = int8_layers(layers, self.sample_states()) if integers else list(layers)
             return ready[key]

@@ -26,8 +26,8 @@ class StudentConfig(NamesFeatures, Capabilities, PreTrainedConfig):
         reach: The most units between a link's anchor and either end of its arguments.
         cause_size, cause_reach: The width of the BiLSTM that reads around a causal link, and its words on each side.
         judge_shape: That of the sentence encoder that judges places with no signal. Without it, none is judged.
-        judge_layers, judge_rank: How many of its layers judge, and the rank of their adapter.
-        judge_reach: The words that it reads on each side; in a given pair, three times as many.
+        judge_rank, judge_reach: The rank of its adapter, and the words that it reads on each side; in a given pair,
+            three times as many.
         judge_gate: The least score, by the convolutions, at which a place is judged.
         judge_share: The judge's share in a judged place's logits. The convolutions have the rest.
         judge_bias: Added to a judged place's log odds of a relation.
@@ -59,7 +59,6 @@ class StudentConfig(NamesFeatures, Capabilities, PreTrainedConfig):
     cause_size: int = 96
     cause_reach: int = 40
     judge_shape: Any = None
-    judge_layers: int = 6
     judge_rank: int = 32
     judge_reach: int = 16
     judge_gate: float = 0.4

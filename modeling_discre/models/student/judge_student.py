@@ -42,7 +42,7 @@ class Judge(nn.Module):
         self.word_pieces = nn.Buffer(torch.zeros(config.vocab_size, PIECES, dtype=torch.int32))  # gloo has no int16
         self.updates = nn.ModuleList(
             nn.ModuleDict({name: LowRank(*shape, config.judge_rank) for name, shape in self.encoder.shapes.items()})
-            for _ in range(min(config.judge_layers, len(self.encoder.blocks)))
+            for _ in self.encoder.blocks
         )
         width = self.encoder.width
         self.hidden, self.head = Dense(3 * width, width), Dense(width, 1 + len(config.senses))
@@ -72,7 +72,7 @@ class Judge(nn.Module):
 
     @torch.no_grad()
     def likeness(self, words: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
-        """The cosine of each place's two sides, each read alone by all the encoder's layers, without the adapter."""
+        """The cosine of each place's two sides, each read alone by the encoder, without the adapter."""
         ids, sides = self.pieces(words, places)
         left, right = ids.masked_fill(sides == 1, PADDING), ids.masked_fill(sides == 0, PADDING)
         right[:, 0] = OPENING
@@ -84,7 +84,7 @@ class Judge(nn.Module):
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The logit of a relation at each place, and those of its senses. A trainer gives `layers` that learn."""
         with nullcontext() if layers else torch.no_grad():
-            layers = layers or self.encoder.layers(self._update, len(self.updates))
+            layers = layers or self.encoder.layers(self._update)
             sides = self.encoder(*self.pieces(words, places), layers)
         read = torch.cat([sides.flatten(1), sides.prod(1)], 1)
         logits = self.head(nn.functional.gelu(self.hidden(read)))
