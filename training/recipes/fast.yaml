@@ -5,26 +5,26 @@ labels: runs/teacher.jsonl  # from training.student.teacher
 word_vectors: [hub:FacebookAI/roberta-base, spacy:en_core_web_lg]
 
 # Passes over each source in one epoch.
-passages: 2
-passage_pairs: 0.3
-written: 2.5
-reworded: 3
+passages: 1.8
+passage_pairs: 0.25
+written: 1.6
+reworded: 2
 strangers: 0.2
-documents: 3
-implicit_pairs: 1.5
-explicit_pairs: 2
-posts: 1.5
+documents: 2.6
+implicit_pairs: 1.2
+explicit_pairs: 1.7
+posts: 1.2
 post_pairs: 0.1
 prose_pairs: 0.5
 ecare: 0.1
 copa: 0.5
-because: 4
+because: 3
 
-labelled_epochs: 1
-num_train_epochs: 3
+draws: 3
+num_train_epochs: 6
 per_device_train_batch_size: 1  # of batch_tokens words
 batch_tokens: 4000
-learning_rate: 0.004
+learning_rate: 0.003
 warmup_steps: 100
 weight_decay: 0.15
 dropout: 0.15

@@ -4,10 +4,9 @@ accelerate launch -m training.student training/recipes/fast.yaml [--any_field va
 """
 
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from itertools import chain
-from pathlib import Path
 from types import SimpleNamespace
 
 import torch
@@ -18,7 +17,7 @@ from transformers.hf_argparser import HfArg
 from dataset_scripts.posts import read_posts
 from modeling_discre import StudentConfig, StudentModel, StudentProcessor
 from modeling_discre.models.links.tags import CONNECTIVE, CONTINUES
-from modeling_discre.train.resuming import remove_checkpoints, train
+from modeling_discre.train.resuming import train
 from training.linker.calibrate import DevSets
 from training.linker.data import DataArguments, TrainingText
 from training.linker.passages import Passage
@@ -36,7 +35,6 @@ from .teacher import read_labels
 from .words import frequent_words, word_vectors
 
 Drawn = dict[str, list[Passage]]
-_LATER_RATE = 0.6  # the share of the learning rate at which the first round ends and the second starts
 
 
 @dataclass
@@ -45,10 +43,7 @@ class StudentArguments:
     word_vectors: list[str] = HfArg(
         default_factory=lambda: ["hub:FacebookAI/roberta-base"], help="What the table is made from."
     )
-    labelled_epochs: float = HfArg(
-        default=2,
-        help="The first round's epochs. The second has new variations, and any teacher's labels.",
-    )
+    draws: int = HfArg(default=3, help="How often the passages are drawn and varied. An epoch is as long as one draw.")
     vector_size: int = HfArg(default=256, help="The directions that are kept of each.")
     vocab_size: int = HfArg(default=50_000, help="The most words that have a row of their own.")
     dropout: float = HfArg(default=0.15, help="The rate on the words' vectors and the units', and half that on links'.")
@@ -60,7 +55,8 @@ class StudentArguments:
 def _vocabulary_texts(passages: Drawn) -> Iterator[str]:
     yield from (post.text for post in read_posts())
     yield from (" ".join(sentences) for sentences in prose_paragraphs([]))
-    yield from dict.fromkeys(passage.text for passage in chain(*passages.values()))
+    labelled = (drawn for name, drawn in passages.items() if not name.startswith("taught"))  # the rest are above
+    yield from dict.fromkeys(passage.text for passage in chain(*labelled))
 
 
 def _batches(examples: list[Example], tokens: int, rng: random.Random) -> list[list[Example]]:
@@ -87,13 +83,17 @@ def _fresh(vectors: torch.Tensor, options: StudentArguments) -> StudentWithLoss:
     return StudentWithLoss(model, table, MOST_INSERTED, MOST_RHETORIC)
 
 
-def _fit(module: StudentWithLoss, make: Examples, passages: Drawn, tokens: int, arguments: TrainingArguments) -> None:
-    examples = list(map(make, chain(*passages.values())))
+def _fit(
+    module: StudentWithLoss, make: Examples, draws: Iterable[Drawn], tokens: int, arguments: TrainingArguments
+) -> None:
+    drawn = [list(map(make, chain(*passages.values()))) for passages in draws]
+    examples = list(chain(*drawn))
     print(f"There are {sum(map(len, examples)):,} words to learn from.")
+    batches = _batches(examples, tokens, random.Random(arguments.seed))
     trainer = MixtureTrainer(
         model=module,
         args=arguments,
-        train_dataset=Mixture([Part(_batches(examples, tokens, random.Random(arguments.seed)))]),
+        train_dataset=Mixture([Part(batches, 1 / len(drawn))]),
         data_collator=lambda batches: collate(list(chain(*batches))),
         optimizers=(student_optimizer(module, arguments), None),
         score=lambda: DevSets(SimpleNamespace(model=module.fold(), processor=make.processor)).score(),
@@ -106,34 +106,25 @@ def main(argv: Sequence[str] | None = None) -> None:
     hub.begin(arguments, data.sources)
     set_seed(arguments.seed)
     torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU down
-    taught = taught_passages(read_labels(options.labels) if options.labels else [], random.Random(arguments.seed))
+    labels = read_labels(options.labels) if options.labels else []
     with arguments.main_process_first(desc="building the data"):
         text = TrainingText(data, arguments.seed)
-        first = text.for_linker()
+        draws = (text.for_linker() | taught_passages(labels, text.rng) for _ in range(options.draws))
+        first = next(draws)
         processor = StudentProcessor(frequent_words(_vocabulary_texts(first), options.vocab_size))
         vectors = word_vectors(processor.vocabulary.words, options.word_vectors, options.vector_size)
     module, make = _fresh(vectors, options), Examples(processor)
-
-    folder = str(Path(arguments.output_dir, "labelled"))
-    schedule = {"lr_scheduler_type": "cosine_with_min_lr", "lr_scheduler_kwargs": {"min_lr_rate": _LATER_RATE}}
-    first_round = replace(arguments, output_dir=folder, num_train_epochs=options.labelled_epochs, **schedule)
-    _fit(module, make, first, options.batch_tokens, first_round)
-    second, second_round = (
-        text.for_linker() | taught,
-        replace(arguments, learning_rate=arguments.learning_rate * _LATER_RATE),
-    )
-    _fit(module, make, second, options.batch_tokens, second_round)
+    _fit(module, make, chain([first], draws), options.batch_tokens, arguments)
 
     module.model.heads.tags.bias.data[-(CONTINUES + 1) :][CONNECTIVE:CONTINUES] += options.pair_signal_bias
     if arguments.process_index == 0:
-        remove_checkpoints(folder)
         finish_run(
             arguments,
             model="student",
             parts=[module.fold(), processor],
             recipe=asdict(options) | asdict(data),
             sources=data.sources,
-            examples={name: len(drawn) for name, drawn in second.items() if drawn},
+            examples={name: len(drawn) for name, drawn in first.items() if drawn},
             results={},
         )
         print(f"Saved {arguments.output_dir}. Next: python -m training.student.judge training/recipes/fast_judge.yaml")

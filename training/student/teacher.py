@@ -1,6 +1,6 @@
 """Has a linker read prose and posts, and keeps what it found. A second run goes on where the first stopped.
 
-python -m training.student.teacher runs/teacher.jsonl [--posts 30000]
+python -m training.student.teacher runs/teacher.jsonl [--posts 24000]
 """
 
 import argparse
@@ -14,7 +14,9 @@ import torch
 from tqdm import tqdm
 
 from dataset_scripts import load_dataset
+from dataset_scripts.causal_passages import labelled_passages
 from dataset_scripts.labelled_posts import segmented_posts
+from dataset_scripts.passage_texts import GENRES, text_hash
 from dataset_scripts.posts import read_posts
 from modeling_discre import load_parser
 from modeling_discre.models.links.decoding import read_structure
@@ -28,6 +30,7 @@ FORMAT_VERSION = 2
 _PASSAGE_WORDS = 140  # one of the teacher's windows, so that it reads nothing twice
 _SHORTEST_POST = 10  # words; shorter posts seldom have a relation
 _AT_A_TIME = 256
+_SHORT_GENRES = ("arguments", "dialogues", "wiki", "web")
 _UNMODERATED = ("datasets/hate/", "datasets/offensive/")
 
 
@@ -52,10 +55,20 @@ def unlabelled_posts() -> list[str]:
     return pool
 
 
+def _short_texts() -> list[str]:
+    """What `causal_passages` left of its other short genres, outside the documents of its dev and test splits."""
+    splits, found = {row["sha1"]: row["split"] for row in labelled_passages()}, []
+    for genre in _SHORT_GENRES:
+        texts = [(document, text, splits.get(text_hash(text))) for document, text in GENRES[genre][1]()]
+        held_out = {document for document, _, split in texts if split not in (None, "train")}
+        found += [text for document, text, split in texts if split is None and document not in held_out]
+    return found
+
+
 def unlabelled_texts(posts: int) -> list[tuple[str, str]]:
     """Each text after its kind. A larger number of posts only adds to them."""
-    prose = [text for text in _prose() if len(text.split()) >= _SHORTEST_POST]
-    return [*(("prose", text) for text in prose), *(("post", text) for text in unlabelled_posts()[:posts])]
+    kinds = {"prose": _prose(), "post": [*_short_texts(), *unlabelled_posts()[:posts]]}
+    return [(kind, text) for kind, texts in kinds.items() for text in texts if len(text.split()) >= _SHORTEST_POST]
 
 
 def _labels(reading: Reading) -> Iterator[dict[str, Any]]:
@@ -93,7 +106,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("output", type=Path)
     arguments.add_argument("--model", default="accurate")
-    arguments.add_argument("--posts", type=int, default=30_000)
+    arguments.add_argument("--posts", type=int, default=24_000)
     arguments.add_argument("--device")
     arguments.add_argument("--dtype", default="auto")
     options = arguments.parse_args(argv)
