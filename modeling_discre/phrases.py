@@ -31,7 +31,7 @@ def _vectors(phrases: Sequence[str]) -> np.ndarray:
     lengths = np.array(list(map(len, rows)))
     ids = np.zeros((len(rows), lengths.max()), np.int64)
     ids[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(rows)
-    means = encoder(torch.from_numpy(ids), torch.zeros(1, dtype=torch.long), encoder.layers())[:, 0]
+    means = encoder(torch.from_numpy(ids), [len(encoder.blocks)])[:, 0]
     return torch.nn.functional.normalize(means).numpy()
 
 

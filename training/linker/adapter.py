@@ -16,8 +16,8 @@ from modeling_discre.models.linker.adapter_linker import TOKENIZER_FILE, sha256
 from modeling_discre.models.linker.encoder_linker import affine_layers, linear_modules, sample_states
 from modeling_discre.models.linker.tokenization_linker import social_tokenizer, vocabulary_roles
 from modeling_discre.models.shared.encoders import PRODUCTS
-from modeling_discre.models.student.judge_student import LowRank
-from training.shared.adapters import adapted_layers
+
+from .low_rank import LowRank, adapted_layers
 
 
 def fresh_linker(encoder: str, scale: float, **settings: object) -> tuple[LinkerModel, LinkerProcessor]:

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import nn
+from tqdm import trange
 from transformers import TrainingArguments, set_seed
 from transformers.hf_argparser import HfArg
 
@@ -29,7 +30,6 @@ from modeling_discre.train.facts import read_facts
 from modeling_discre.train.resuming import train
 from training.linker.data import DataArguments, TrainingText
 from training.shared import hub
-from training.shared.adapters import adapted_layers
 from training.shared.commands import run_command
 from training.shared.finishing import finish_run
 from training.shared.mixture import Mixture, MixtureTrainer, Part
@@ -42,6 +42,8 @@ from .teacher import read_labels
 
 _READ_AS = {LINK_WORD: "http", MENTION: "user"}
 _NO_LINK = np.zeros(1, LINK)
+_AT_A_TIME = 2000  # places, for the encoder
+_LEAST_SPREAD = 0.02  # so that a feature that hardly varies isn't blown up
 _BESIDE_A_SIGNAL = 0.15  # the share that is kept of the places whose units a signal already links
 
 
@@ -51,7 +53,7 @@ class JudgeArguments:
     labels: str | None = HfArg(default=None, help="What training.student.teacher wrote, to learn from that too.")
     taught: float = HfArg(default=1.0, help="The share that is used of the teacher's places in running text.")
     taught_pairs: float = HfArg(default=0.3, help="The same, as given pairs.")
-    batch_places: int = HfArg(default=32, help="The places in one step.")
+    batch_places: int = HfArg(default=256, help="The places in one step.")
 
 
 class Place(NamedTuple):
@@ -76,30 +78,47 @@ def places(example: Example, reach: int, rng: random.Random) -> Iterator[Place]:
             yield Place(ids, seam - start, float(words["related"][seam]), link if len(link) else _NO_LINK)
 
 
-def collate(batches: Sequence[Sequence[Place]]) -> dict[str, torch.Tensor]:
-    words, seams, related, links = zip(*chain(*batches), strict=True)
+def _encoded(judge: Judge, chosen: Sequence[Place]) -> dict[str, torch.Tensor]:
+    words, seams, related, links = zip(*chosen, strict=True)
     ends, rows = np.cumsum(list(map(len, words))), np.concatenate(links)
-    starts = ends - list(map(len, words))
+    starts, device = ends - list(map(len, words)), judge.centre.device
+    inputs = np.concatenate(words), np.stack([starts, starts + seams, ends], 1)
     return {
-        "words": torch.from_numpy(np.concatenate(words)).long(),
-        "places": torch.from_numpy(np.stack([starts, starts + seams, ends], 1)),
+        "sides": judge.sides(*(torch.from_numpy(ids).long().to(device) for ids in inputs)).half().cpu(),
         "related": torch.tensor(related),
         **{name: torch.from_numpy(rows[name].astype(np.float32)) for name in ("senses", "weights")},
         **{name: torch.from_numpy(rows[name].copy()) for name in ("soft", "dropped")},
     }
 
 
-class JudgeWithLoss(nn.Module):
-    def __init__(self, judge: Judge) -> None:
-        super().__init__()
-        self.judge, encoder = judge, judge.encoder.requires_grad_(False)
-        self.layers = adapted_layers(list(encoder.affine_layers()), encoder.sample_states(), judge.factors)
+def encoded(judge: Judge, every: Sequence[Place]) -> dict[str, torch.Tensor]:
+    """The inputs of `JudgeWithLoss`. The encoder never changes, so it reads each place once for all epochs."""
+    parts = [_encoded(judge, every[start : start + _AT_A_TIME]) for start in trange(0, len(every), _AT_A_TIME)]
+    return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
 
-    def forward(self, words: torch.Tensor, places: torch.Tensor, **gold: torch.Tensor) -> dict[str, torch.Tensor]:
-        related, senses = self.judge(words, places, self.layers)
+
+class JudgeWithLoss(nn.Module):
+    def __init__(self, judge: Judge, sides: torch.Tensor) -> None:
+        super().__init__()
+        self.judge, sample = judge, sides[: 10 * _AT_A_TIME].flatten(2).flatten(0, 1).float()
+        judge.encoder.requires_grad_(False)
+        judge.centre.copy_(sample.mean(0))
+        judge.spread.copy_(sample.std(0) + _LEAST_SPREAD)
+
+    def forward(self, sides: torch.Tensor, **gold: torch.Tensor) -> dict[str, torch.Tensor]:
+        related, senses, _ = self.judge.opinions(sides.float())
         doubts = nn.functional.binary_cross_entropy_with_logits(related, gold["related"].relu(), reduction="none")
         classes, leaves = sense_losses(senses, gold)
         return {"loss": (doubts * (gold["related"] != UNKNOWN) + 0.8 * classes + 0.5 * leaves).mean()}
+
+
+def fit(judge: Judge, columns: dict[str, torch.Tensor], size: int, arguments: TrainingArguments) -> None:
+    def collate(batches: list[torch.Tensor]) -> dict[str, torch.Tensor]:
+        return {name: column[torch.cat(batches)] for name, column in columns.items()}
+
+    dataset = Mixture([Part(torch.arange(len(columns["sides"])).split(size))])
+    module = JudgeWithLoss(judge, columns["sides"])
+    train(MixtureTrainer(model=module, args=arguments, train_dataset=dataset, data_collator=collate, score=dict))
 
 
 def word_pieces(words: Sequence[str], tokenizer: Tokenizer) -> torch.Tensor:
@@ -118,9 +137,6 @@ def fresh_judge(model: StudentModel, processor: StudentProcessor) -> Judge:
     judge = Judge(model.config)
     judge.encoder.load_state_dict(encoder.state_dict())
     judge.word_pieces.copy_(word_pieces(processor.vocabulary.words, tokenizer))
-    for name, weight in judge.updates.named_parameters():
-        if name.endswith("up.weight"):
-            nn.init.zeros_(weight)
     return judge
 
 
@@ -144,9 +160,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     print(f"There are {len(mixed):,} places to learn from:", {name: len(own) for name, own in found.items() if own})
 
     model.judge = fresh_judge(model, processor).to(arguments.device)
-    batches = [mixed[start : start + options.batch_places] for start in range(0, len(mixed), options.batch_places)]
-    dataset, module = Mixture([Part(batches)]), JudgeWithLoss(model.judge)
-    train(MixtureTrainer(model=module, args=arguments, train_dataset=dataset, data_collator=collate, score=dict))
+    fit(model.judge, encoded(model.judge, mixed), options.batch_places, arguments)
     if arguments.process_index == 0:
         finish_run(
             arguments,

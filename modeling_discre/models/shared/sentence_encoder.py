@@ -1,25 +1,23 @@
 """A small BERT whose weights are stored in 8 bits: all-MiniLM-L6-v2, in the bundled default model."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from threading import Lock
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
 from torch import nn
 
 from .encoders import LEAST_INT8_WIDTH, PRODUCTS, Affine, Layer, int8_layers, layer_states, sample_ids
-from .kernels import HAS_INT8
+from .kernels import HAS_INT8, means
 
 MINILM_SHAPE = {"vocab_size": 30522, "width": 384, "inner": 1536, "depth": 6, "heads": 12, "positions": 256}
 PADDING, UNKNOWN_PIECE, OPENING, SEPARATOR = 0, 100, 101, 102  # in BERT's vocabulary
 _FREQUENT_PIECES = 1996  # where its whole words begin, most frequent first
 _BATCH_TOKENS = 2048
 # Kept beside the encoders, since the kernels' own forms of the weights can't be copied or pickled.
-_ready: WeakKeyDictionary[nn.Module, dict[tuple[torch.device, bool], list[Layer]]] = WeakKeyDictionary()
+_ready: WeakKeyDictionary[nn.Module, dict[torch.device, list[Layer]]] = WeakKeyDictionary()
 _making = Lock()
-
-Update = Callable[[int, str], torch.Tensor]  # what to add to the weights of a layer's product
 
 
 class Stored(nn.Module):
@@ -36,7 +34,7 @@ class Stored(nn.Module):
 
 
 class SentenceEncoder(nn.Module):
-    """Its weights never change. A model adapts it with an `Update`."""
+    """Its weights never change."""
 
     def __init__(self, vocab_size: int, width: int, inner: int, depth: int, heads: int, positions: int) -> None:
         super().__init__()
@@ -51,46 +49,39 @@ class SentenceEncoder(nn.Module):
             )
             for _ in range(depth)
         )
-        self.width, self.heads, self.shapes = width, heads, shapes
+        self.width, self.heads = width, heads
 
-    def embedded(self, ids: torch.Tensor, positions: torch.Tensor, sides: torch.Tensor) -> torch.Tensor:
-        return self.norm(self.pieces.rows(ids).add_(self.positions[positions]).add_(self.sides[sides]))
+    def _embedded(self, ids: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+        return self.norm(self.pieces.rows(ids).add_(self.positions[positions]).add_(self.sides[0]))
 
-    def affine_layers(self, update: Update | None = None) -> Iterator[Layer]:
-        for number, modules in enumerate(self.blocks):
-            steps = dict(modules.named_children())
-            for name in PRODUCTS:
-                stored = modules.get_submodule(name)
-                weight = stored.rows().add_(update(number, name)) if update else stored.rows()  # type: ignore[operator]
-                steps[name] = Affine(weight, stored.bias)  # type: ignore[assignment, arg-type]
+    def _affine_layers(self) -> Iterator[Layer]:
+        for modules in self.blocks:
+            steps: dict[str, Any] = dict(modules.named_children())
+            steps |= {name: Affine(steps[name].rows(), steps[name].bias) for name in PRODUCTS}
             yield Layer(**steps, heads=self.heads)
 
-    def sample_states(self) -> torch.Tensor:
+    def _sample_states(self) -> torch.Tensor:
         size, device = len(self.pieces.steps), self.positions.device
         ids = sample_ids(OPENING, SEPARATOR, range(min(_FREQUENT_PIECES, size - 1), min(size, 5000)), device)
-        return self.embedded(ids, torch.arange(len(ids), device=device), torch.zeros_like(ids))
+        return self._embedded(ids, torch.arange(len(ids), device=device))
 
-    def layers(self, update: Update | None = None) -> list[Layer]:
-        """The layers in the fastest form for their device. They are made on first use, so give one `update` or none."""
-        key = (device := self.positions.device), update is None
+    def _layers(self) -> list[Layer]:
+        """The layers in the fastest form for their device, made on first use."""
+        device = self.positions.device
         with _making, torch.inference_mode(False), torch.no_grad(), torch.autocast("cpu", enabled=False):
-            if key not in (ready := _ready.setdefault(self, {})):
-                layers = self.affine_layers(update)
+            if device not in (ready := _ready.setdefault(self, {})):
+                layers = self._affine_layers()
                 integers = HAS_INT8 and device.type == "cpu" and self.width >= LEAST_INT8_WIDTH
-                ready[key] = int8_layers(layers, self.sample_states()) if integers else list(layers)
-            return ready[key]
+                ready[device] = int8_layers(layers, self._sample_states()) if integers else list(layers)
+            return ready[device]
 
-    def forward(self, ids: torch.Tensor, sides: torch.Tensor, layers: Sequence[Layer]) -> torch.Tensor:
-        """[sequences, 2, width]: the mean last state of each side of a sequence. `PADDING` may lie anywhere."""
+    def forward(self, ids: torch.Tensor, depths: Sequence[int]) -> torch.Tensor:
+        """[sequences, depths, width]: each one's mean state after so many layers. `PADDING` may lie anywhere."""
         lengths, order = (ids != PADDING).sum(1).sort(stable=True)
         batches = torch.unique_consecutive(lengths.cumsum(0) // _BATCH_TOKENS, return_counts=True)[1].tolist()
-        means = []
-        for rows, sizes in zip(order.split(batches), lengths.split(batches), strict=True):
-            real = ids[rows] != PADDING
-            own_sides = sides.expand_as(ids)[rows][real]
-            embedded = self.embedded(ids[rows][real], real.cumsum(1)[real] - 1, own_sides)
-            (states,) = deque(layer_states(layers, embedded, sizes.tolist()), 1)
-            groups = 2 * real.nonzero()[:, 0] + own_sides
-            totals = states.new_zeros(2 * len(rows), self.width).index_add(0, groups, states)
-            means.append(totals / torch.bincount(groups, minlength=len(totals)).clamp(min=1)[:, None])
-        return torch.cat(means).unflatten(0, (-1, 2)).index_select(0, order.argsort())
+        layers, pooled = self._layers()[: max(depths)], []
+        for rows, sizes in zip(ids[order].split(batches), lengths.split(batches), strict=True):
+            real, firsts = rows != PADDING, sizes.cumsum(0) - sizes
+            states = layer_states(layers, self._embedded(rows[real], real.cumsum(1)[real] - 1), sizes.tolist())
+            pooled.append(torch.stack([means(each, firsts) for n, each in enumerate(states, 1) if n in depths], 1))
+        return torch.cat(pooled).index_select(0, order.argsort())

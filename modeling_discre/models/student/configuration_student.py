@@ -26,8 +26,8 @@ class StudentConfig(NamesFeatures, Capabilities, PreTrainedConfig):
         reach: The most units between a link's anchor and either end of its arguments.
         cause_size, cause_reach: The width of the BiLSTM that reads around a causal link, and its words on each side.
         judge_shape: That of the sentence encoder that judges places with no signal. Without it, none is judged.
-        judge_rank, judge_reach: The rank of its adapter, and the words that it reads on each side; in a given pair,
-            three times as many.
+        judge_layers: Those of its layers that the judge reads, counted from 1.
+        judge_reach: The words that it reads on each side; in a given pair, three times as many.
         judge_gate: The least score, by the convolutions, at which a place is judged.
         judge_share: The judge's share in a judged place's logits. The convolutions have the rest.
         judge_bias: Added to a judged place's log odds of a relation.
@@ -59,11 +59,11 @@ class StudentConfig(NamesFeatures, Capabilities, PreTrainedConfig):
     cause_size: int = 96
     cause_reach: int = 40
     judge_shape: Any = None
-    judge_rank: int = 32
+    judge_layers: list[int] | tuple[int, ...] = (2, 4, 6)
     judge_reach: int = 16
     judge_gate: float = 0.4
-    judge_share: float = 0.8
-    judge_bias: float = 1.5
+    judge_share: float = 0.3
+    judge_bias: float = 0.75
     least_likeness: float = 0.22
     likeness_weight: float = 15.0
     cut_threshold: float = 0.5
@@ -78,7 +78,7 @@ class StudentConfig(NamesFeatures, Capabilities, PreTrainedConfig):
         check_format_version(self.format_version, FORMAT_VERSION, "This checkpoint")
         if not self.word_kernel % 2 or not self.unit_kernel % 2:
             raise ValueError("word_kernel and unit_kernel must be odd, so that each has a middle.")
-        self.senses = list(self.senses)
+        self.senses, self.judge_layers = list(self.senses), list(self.judge_layers)
         super().__post_init__(**kwargs)
 
     @property

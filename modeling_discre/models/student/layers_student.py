@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from ..links.tags import CONTINUES, POINTERS
-from ..shared.kernels import Dense
+from ..shared.kernels import Dense, means
 from ..shared.recurrent import dropout
 from .configuration_student import StudentConfig, inner_size
 
@@ -42,11 +42,6 @@ class Pointed(NamedTuple):
 def highest(rows: torch.Tensor, groups: torch.Tensor, count: int) -> torch.Tensor:
     """Each group's maximum, or 0 where that is more."""
     return rows.new_zeros(count, rows.shape[1]).scatter_reduce(0, groups[:, None].expand_as(rows), rows, "amax")
-
-
-def means(rows: torch.Tensor, firsts: torch.Tensor) -> torch.Tensor:
-    """The mean of each run of rows."""
-    return nn.functional.embedding_bag(torch.arange(len(rows), device=rows.device), rows, firsts, mode="mean")
 
 
 class _Block(nn.Module):

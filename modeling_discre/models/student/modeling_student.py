@@ -19,12 +19,13 @@ from ..links.tags import CONNECTIVE, CONTINUES, EDGES, OUTSIDE, POINTERS
 from ..shared.checkpoints import SavesCode
 from ..shared.classifier_head import ClassifiesVectors
 from ..shared.documents import RelationPrediction
+from ..shared.kernels import means
 from ..shared.recurrent import dropout
 from ..shared.vocabulary import EMPTY, SPECIAL_WORDS, SPELLING_ROWS
 from .causes_student import CauseReader
 from .configuration_student import StudentConfig
-from .judge_student import Judge, judged_places
-from .layers_student import HEADS, Convolutions, Encoded, StudentHeads, Units, highest, means
+from .judge_student import Judge, Opinions, judged_places
+from .layers_student import HEADS, Convolutions, Encoded, StudentHeads, Units, highest
 from .tagged_student import Tagged, no_links, pointed_words, tagged_links
 
 _EDGE_COLUMNS = [3 + pointer for pointer in EDGES]  # of `Links.ids`
@@ -121,20 +122,13 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         purposes = links.ids.new_tensor([".Purpose" in sense for sense in self.config.senses], dtype=torch.bool)
         return likely & self._may_be_reported(parted) & ~purposes[links.logits.argmax(1)]
 
-    def _opinions(
-        self, links: Links, words: torch.Tensor, places: torch.Tensor, parted: torch.Tensor, given: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """`related` and `logits` for links at `judged_places`: a blend of their own and the judge's."""
-        config, judge = self.config, self.judge
-        assert judge is not None
-        odds, senses = judge(words, places)
-        odds = torch.lerp(links.related.logit(1e-4), odds, config.judge_share) + config.judge_bias
-        senses = torch.lerp(links.logits, senses.log_softmax(-1), config.judge_share).log_softmax(-1)
-        scores = parted * odds.sigmoid() * self._classes(links._replace(logits=senses)).amax(1)
-        if len(left := (self._may_be_reported(scores) & ~given).nonzero()[:, 0]):
-            unlike = (config.least_likeness - judge.likeness(words, places[left])).relu()
-            odds = odds.index_add(0, left, -config.likeness_weight * unlike.to(odds))
-        return odds.sigmoid().where(~given, 1), senses
+    def _blended(self, links: Links, opinions: Opinions) -> tuple[torch.Tensor, torch.Tensor]:
+        """Their `related` and `logits`, once the judge has had its share."""
+        config = self.config
+        odds = torch.lerp(links.related.logit(1e-4), opinions.related, config.judge_share) + config.judge_bias
+        odds = odds - config.likeness_weight * (config.least_likeness - opinions.likeness).relu()
+        senses = torch.lerp(links.logits, opinions.senses.log_softmax(-1), config.judge_share)
+        return odds.sigmoid(), senses.log_softmax(-1)
 
     def _judged(self, links: Links, words: Tagged, given: torch.Tensor, bounds: torch.Tensor) -> Links:
         """The links with the judge's opinion of those that have no signal. `given` and `bounds` are each link's."""
@@ -146,7 +140,8 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
         parted = words.parts[anchors].where(bare & ~given, 1)
         if len(rows := (bare & (given | self._is_doubtful(links, parted))).nonzero()[:, 0]):
             places = judged_places(anchors[rows], bounds[rows], given[rows], self.config.judge_reach)
-            chances, senses = self._opinions(links.select(rows), words.ids, places, parted[rows], given[rows])
+            chances, senses = self._blended(links.select(rows), self.judge(words.ids, places))
+            chances = chances.where(~given[rows], 1)
             related, logits = related.index_copy(0, rows, chances), logits.index_copy(0, rows, senses)
         return links._replace(related=related * parted, logits=logits)
 

@@ -52,7 +52,7 @@ def test_plain_sentences_of_each_kind_come_out_right(accurate):
     assert right_by_kind(accurate) >= FLOORS and right_claims(accurate) >= 10
 
 
-@pytest.mark.parametrize("name", ["accurate", "multilingual"])
+@pytest.mark.parametrize("name", ["fast", "accurate", "multilingual"])
 def test_thanks_state_no_cause(name):
     thanks = ["Thanks for coming everyone!", "Thank you for the lovely card", "@user thanks for sharing this"]
     assert [record["relations"] for record in real(name)(thanks)] == [[], [], []]

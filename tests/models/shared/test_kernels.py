@@ -8,7 +8,7 @@ from modeling_discre.models.linker import encoder_linker
 from modeling_discre.models.shared import kernels
 from modeling_discre.models.shared.encoders import PRODUCTS, layer_states
 from modeling_discre.phrases import bundled_encoder, phrase_vectors
-from training.shared import adapters
+from training.linker import low_rank
 
 x86 = pytest.mark.skipif(not kernels.HAS_INT8, reason="these kernels are those of x86 processors")
 
@@ -79,10 +79,10 @@ def test_an_adapter_gets_the_same_gradient_through_integers(encoder, monkeypatch
         name: (torch.randn(2, i) / 9, (torch.randn(o, 2) / 9).requires_grad_()) for name, (o, i) in shapes.items()
     }
     target, gradients = torch.randn(len(sample), 32), []
-    monkeypatch.setattr(adapters, "LEAST_INT8_WIDTH", 0)
+    monkeypatch.setattr(low_rank, "LEAST_INT8_WIDTH", 0)
     for integers in (True, False):
-        monkeypatch.setattr(adapters, "HAS_INT8", integers)
-        *_, states = layer_states(adapters.adapted_layers(fixed, sample, lambda _, name: factors[name]), sample, [128])
+        monkeypatch.setattr(low_rank, "HAS_INT8", integers)
+        *_, states = layer_states(low_rank.adapted_layers(fixed, sample, lambda _, name: factors[name]), sample, [128])
         gradients += torch.autograd.grad((states * target).sum(), factors["widen"][1])
     assert 0 < error(*gradients) < 0.1
 
@@ -97,6 +97,6 @@ def test_the_bundled_encoder_knows_what_phrases_mean():
 
 def test_an_encoder_that_has_run_can_be_copied():
     encoder = bundled_encoder()[0]
-    ids, sides = torch.tensor([[101, 2000, 102]]), torch.zeros(3, dtype=torch.long)
-    wanted, twin = encoder(ids, sides, encoder.layers()), copy.deepcopy(encoder)
-    assert torch.equal(twin(ids, sides, twin.layers()), wanted)
+    ids = torch.tensor([[101, 2000, 102]])
+    wanted, twin = encoder(ids, [6]), copy.deepcopy(encoder)
+    assert torch.equal(twin(ids, [6]), wanted)

@@ -6,7 +6,7 @@ from modeling_discre.models.shared.vocabulary import Vocabulary
 from tests.models.linker.test_network import STORY
 
 SIZES = {"hidden_size": 8, "word_layers": 2, "unit_size": 8, "unit_layers": 1, "head_size": 8, "pointer_size": 2}
-SIZES |= {"cause_size": 4, "judge_rank": 2}
+SIZES |= {"cause_size": 4, "judge_layers": [1]}
 JUDGE = {"vocab_size": 110, "width": 8, "inner": 8, "depth": 1, "heads": 2, "positions": 64}
 
 

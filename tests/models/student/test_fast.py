@@ -73,5 +73,9 @@ def test_a_question_for_a_cause_states_none(parser):
     assert [record["relations"] for record in parser(questions)] == [[], [], []]
 
 
+def test_a_past_habit_states_no_purpose(parser):
+    assert [record["relations"] for record in parser(["I used to run", "Congress used to get things done"])] == [[], []]
+
+
 def test_plain_sentences_of_each_kind_come_out_right(parser):
     assert right_by_kind(parser) >= FLOORS and right_claims(parser) >= 10

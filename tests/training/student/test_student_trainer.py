@@ -1,6 +1,7 @@
 import shutil
 from itertools import pairwise
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -42,12 +43,12 @@ def test_the_teachers_labels_are_its_relations_and_a_cut_run_goes_on(parser, che
 def test_the_recipe_learns_what_it_is_shown(checkpoint, tmp_path, monkeypatch):
     """From labels in characters, through the folded table, back to the same characters."""
     passages = {"posts": PASSAGES * 100, "pairs": [given_pair(GYM, [(0, 17)], [(18, 39)], BECAUSE)] * 100}
-    monkeypatch.setattr(run, "TrainingText", lambda *_: SimpleNamespace(for_linker=lambda: passages))
+    monkeypatch.setattr(run, "TrainingText", lambda *_: SimpleNamespace(for_linker=lambda: passages, rng=Random(0)))
     monkeypatch.setattr(run, "read_posts", list)
     monkeypatch.setattr(run, "prose_paragraphs", list)
     monkeypatch.setattr(run, "word_vectors", lambda words, *_: torch.randn(len(words), 8))
     label(checkpoint, tmp_path / "labels.jsonl", ["They left, and why not"], monkeypatch)
-    settings = "--labelled_epochs 2 --batch_tokens 120 --warmup_steps 0 --eval_strategy no --use_cpu"
+    settings = "--draws 2 --num_train_epochs 5 --batch_tokens 120 --warmup_steps 0 --eval_strategy no --use_cpu"
     folder = tmp_path / "run"
     run.main([str(RECIPE), "--labels", str(tmp_path / "labels.jsonl"), "--output_dir", str(folder), *settings.split()])
 
@@ -74,7 +75,7 @@ def test_the_judge_learns_what_words_alone_dont_tell_and_survives_bundling(check
     parser = load_parser(tmp_path / "bundled")
     for text, seam, related in ((RAIN, 3, True), (unrelated.text, 3, False)):
         words = parser.processor(text)["input_ids"][0]
-        chance, senses = parser.model.judge(words, torch.tensor([[0, seam, len(words)]]))
+        chance, senses, _ = parser.model.judge(words, torch.tensor([[0, seam, len(words)]]))
         assert (chance.sigmoid() > 0.8) if related else (chance.sigmoid() < 0.2)
         assert not related or parser.model.config.senses[senses.argmax()] == RESULT
     assert max(file.stat().st_size for file in (tmp_path / "bundled").iterdir()) < 30_000_000

@@ -9,11 +9,20 @@ from functools import partial
 from typing import Any
 
 import torch
+from torch import nn
 
 from modeling_discre.models.shared.encoders import LEAST_INT8_WIDTH, PRODUCTS, Affine, Layer, Step, int8_layers
 from modeling_discre.models.shared.kernels import HAS_INT8, Int8Matrix, Int8Product, peaks, product
 
 Factors = Callable[[int, str], tuple[torch.Tensor, torch.Tensor] | None]  # down and up, of a layer's product
+
+
+class LowRank(nn.Module):
+    """An update of a matrix."""
+
+    def __init__(self, outputs: int, inputs: int, rank: int) -> None:
+        super().__init__()
+        self.down, self.up = nn.Linear(inputs, rank, bias=False), nn.Linear(rank, outputs, bias=False)
 
 
 class _InIntegers(torch.autograd.Function):
