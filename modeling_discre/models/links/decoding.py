@@ -47,17 +47,15 @@ def _signal(document: Any, link: _Found) -> tuple[Span | None, str]:
     return _span(document, link.anchor, link.signal_last), EXPLICIT if link.kind == CONNECTIVE else ALTLEX
 
 
-def _tidied(document: Any, link: _Found) -> _Found:
-    """A causal link whose arguments open with whole words, and hold no edge of the signal. If they can't, no claim."""
+def _tidied(document: Any, link: _Found) -> _Found | None:
+    """A causal link whose arguments open with whole words, and hold no edge of the signal. If they can't, none."""
     first1, first2, last2 = _word_start(document, link.first1), _word_start(document, link.first2), link.last2
     if link.kind != OUTSIDE:
         first1, first2 = (link.signal_last + 1 if link.anchor <= t <= link.signal_last else t for t in (first1, first2))
         last2 = link.anchor - 1 if link.anchor <= last2 <= link.signal_last else last2
     tidied = link._replace(first1=first1, first2=first2, last2=last2)
     ended, opened = _seam(tidied)
-    if first1 <= link.last1 and first2 <= last2 and ended < opened:
-        return tidied
-    return link._replace(claim=NOT_CAUSAL)
+    return tidied if first1 <= link.last1 and first2 <= last2 and ended < opened else None
 
 
 def _with_signal(link: _Found) -> tuple[int, int]:
@@ -177,9 +175,9 @@ def read_structure(document: Any, cuts: Sequence[int], rows: Sequence[Sequence[i
     found = [
         f if f.kind or moves.get(f.anchor, f.anchor) == f.anchor else f._replace(anchor=moves[f.anchor]) for f in found
     ]
-    found = [link if link.claim == NOT_CAUSAL else _tidied(document, link) for link in found]
+    usable = {n: own for n, f in enumerate(found) if (own := f if f.claim == NOT_CAUSAL else _tidied(document, f))}
     starts = sorted({document.first_token, *moves.values()})
-    if signalled := [link for link in found if link.kind]:
+    if signalled := [link for link in usable.values() if link.kind]:
         inner = filter(None, (_inner_cut(document, link, starts) for link in signalled))
         within = (range(link.anchor + 1, link.signal_last + 1) for link in signalled)
         starts = sorted({*starts, *map(document.moved, inner)}.difference(*within))
@@ -187,7 +185,7 @@ def read_structure(document: Any, cuts: Sequence[int], rows: Sequence[Sequence[i
     units = [(a, a + len(document.text[a:b].rstrip())) for a, b in zip(edges, edges[1:], strict=False)]
 
     links, kept = [], []
-    for index, link in enumerate(found):
+    for index, link in usable.items():
         read = _plain_link if link.claim == NOT_CAUSAL else _causal_link
         if unit_link := read(document, link, starts, units):
             links.append(unit_link)

@@ -4,7 +4,7 @@ from modeling_discre.models.links.decoding import read_structure
 from modeling_discre.models.links.tags import CONNECTIVE, OUTSIDE, PHRASE
 
 
-def decoded(parser, text, cuts, kind, signal, arg1, arg2):
+def decoded(parser, text, cuts, kind, signal, arg1, arg2, *claim):
     """Each argument is its head, first and last word. Returns the units, and the link's signal, heads and wholes."""
     (document,) = parser.processor.prepare([text])
 
@@ -15,7 +15,8 @@ def decoded(parser, text, cuts, kind, signal, arg1, arg2):
         return int((document.ends >= text.index(word) + len(word)).argmax())
 
     pointers = [place for head, a, b in (arg1, arg2) for place in (first(head), first(a), last(b))]
-    structure, _ = read_structure(document, list(map(first, cuts)), [[kind, first(signal), last(signal), *pointers]])
+    row = [kind, first(signal), last(signal), *pointers, *claim]
+    structure, _ = read_structure(document, list(map(first, cuts)), [row])
     units = [text[slice(*unit)] for unit in structure.units]
     return units, [
         (link.connective and text[slice(*link.connective)], units[link.arg1], units[link.arg2])
@@ -41,6 +42,13 @@ def test_causal_wording_cuts_its_clause_and_takes_phrases(parser):
     units, links = decoded(parser, text, [], PHRASE, "causes", ("rain",) * 3, ("floods", "causes", "floods"))
     assert units == ["They say rain", "causes floods here"]
     assert links == [("causes", *units, "rain", "causes floods")]
+
+
+def test_a_cause_whose_effect_is_only_its_signal_is_no_link(parser):
+    text, cause, asserted = "It rained. That is why we left", ("rained", "It", "rained"), 0
+    link = text, ["That"], PHRASE, "That is why", cause
+    assert decoded(parser, *link, ("why", "That", "why"), asserted)[1] == []
+    assert len(decoded(parser, *link, ("left", "That", "left"), asserted)[1]) == 1
 
 
 def test_an_implicit_link_needs_its_cut(parser):
