@@ -82,11 +82,6 @@ def _points(results: Path, level: str = "level1") -> dict[str, tuple[float, Any]
     return {name: (row["pairs_per_second"], scores[name]) for name, row in rows if scores[name]}
 
 
-def _gap_closed(points: dict[str, tuple[float, Any]]) -> float:
-    low, middle, high = (points[name][1]["value"] for name in (FAST, AUTO, CAREFUL))
-    return (middle - low) / (high - low)
-
-
 def table(results: Path) -> str:
     """The block of the docs."""
     classes, types = (_points(results, level) for level in _LEVELS)
@@ -98,8 +93,7 @@ def table(results: Path) -> str:
     return (
         f"{markdown(['', *_LEVELS.values(), 'Pairs a second'], lines)}\n\n"
         f"`auto` reads {read_rows(TABLE, results)[AUTO]['read_twice']:.0%} of the pairs twice, in "
-        f"{types[CAREFUL][0] / types[AUTO][0]:.0%} of the time that `accurate` takes. Of the gap between its two "
-        f"models, it closes {_gap_closed(classes):.0%} for classes and {_gap_closed(types):.0%} for types."
+        f"{types[CAREFUL][0] / types[AUTO][0]:.0%} of the time that `accurate` takes."
     )
 
 

@@ -13,7 +13,7 @@ def test_the_curve_reads_the_most_doubtful_first_and_pays_by_the_character():
     assert [found[share] for share in (0, 0.1, 0.25, 1)] == [(1, 3.0), (2, 1.0), (3, 0.5), (2, 0.1)]
 
 
-def test_the_table_gives_the_gap_that_auto_closes_and_leaves_out_untuned_encoders(tmp_path):
+def test_the_table_gives_the_cost_of_auto_and_leaves_out_untuned_encoders(tmp_path):
     for name, level1, level2, rate in (("fast", 0.7, 0.5, 1000), ("auto", 0.775, 0.6, 40), ("accurate", 0.8, 0.7, 10)):
         scores = {"level1": measure(level1), "level2": measure(level2)}
         row = {"measures": scores, "pairs_per_second": rate, "read_twice": 0.3}
@@ -22,7 +22,7 @@ def test_the_table_gives_the_gap_that_auto_closes_and_leaves_out_untuned_encoder
         store_row("tradeoff", name, {"pairs_per_second": 15}, tmp_path)
     store(tmp_path, "gdtb", "bert_finetuned", level1=0.78, level2=0.66)
     text = tradeoff.table(tmp_path)
-    assert "in 25% of the time" in text and "closes 75% for classes and 50% for types" in text
+    assert "in 25% of the time" in text and "| `auto` | .775 | .600 | 40 |" in text
     assert "| bert-base, fine-tuned | .780" in text and "roberta" not in text
 
 
