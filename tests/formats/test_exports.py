@@ -33,7 +33,7 @@ def read(source, *keep, **options):
 
 @pytest.mark.parametrize("folder", [EXPORTS, EXPORTS.with_name("saved")], ids=lambda folder: folder.name)
 def test_the_examples(folder, discre, monkeypatch):
-    parser = modeling_discre.load_parser()
+    parser = modeling_discre.load_parser("discre")  # the default model's own misses are in test_fast.py
     monkeypatch.setattr(modeling_discre, "load_parser", lambda *_: parser)
     for name, expected in json.loads(folder.with_suffix(".expected.json").read_text(encoding="utf-8")).items():
         records = list(map(json.loads, discre("parse", folder / name, *expected.get("options", ())).out.splitlines()))

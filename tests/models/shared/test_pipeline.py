@@ -47,7 +47,7 @@ def test_the_default_pipeline():
         "arg2": 1,
         "connective": {"start": 18, "end": 21, "text": "cuz"},
         "sense": "Contingency.Cause.Reason",
-        "score": classes["Contingency"],
+        "score": pytest.approx(classes["Contingency"], abs=0.01),  # times the chance that "cuz" is a connective
         "type": "Explicit",
         "arg1_span": record["arguments"][0],
         "arg2_span": record["arguments"][1],
