@@ -54,11 +54,6 @@ class Dense(nn.Linear):
         return product(input, self.weight, self.bias)
 
 
-def means(rows: torch.Tensor, firsts: torch.Tensor) -> torch.Tensor:
-    """The mean of each run of rows."""
-    return nn.functional.embedding_bag(torch.arange(len(rows), device=rows.device), rows, firsts, mode="mean")
-
-
 def peaks(rows: torch.Tensor) -> torch.Tensor:
     """A column of each row's greatest magnitude, which is never quite 0."""
     return torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-20)

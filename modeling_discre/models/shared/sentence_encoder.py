@@ -9,7 +9,8 @@ import torch
 from torch import nn
 
 from .encoders import LEAST_INT8_WIDTH, PRODUCTS, Affine, Layer, int8_layers, layer_states, sample_ids
-from .kernels import HAS_INT8, means
+from .kernels import HAS_INT8
+from .recurrent import reduce_runs
 
 MINILM_SHAPE = {"vocab_size": 30522, "width": 384, "inner": 1536, "depth": 6, "heads": 12, "positions": 256}
 PADDING, UNKNOWN_PIECE, OPENING, SEPARATOR = 0, 100, 101, 102  # in BERT's vocabulary
@@ -81,7 +82,8 @@ class SentenceEncoder(nn.Module):
         batches = torch.unique_consecutive(lengths.cumsum(0) // _BATCH_TOKENS, return_counts=True)[1].tolist()
         layers, pooled = self._layers()[: max(depths)], []
         for rows, sizes in zip(ids[order].split(batches), lengths.split(batches), strict=True):
-            real, firsts = rows != PADDING, sizes.cumsum(0) - sizes
+            real = rows != PADDING
             states = layer_states(layers, self._embedded(rows[real], real.cumsum(1)[real] - 1), sizes.tolist())
-            pooled.append(torch.stack([means(each, firsts) for n, each in enumerate(states, 1) if n in depths], 1))
+            means = [reduce_runs(each, sizes, "mean") for depth, each in enumerate(states, 1) if depth in depths]
+            pooled.append(torch.stack(means, 1))
         return torch.cat(pooled).index_select(0, order.argsort())

@@ -6,8 +6,8 @@ import torch
 from torch import nn
 
 from ..links.tags import CONTINUES, POINTERS
-from ..shared.kernels import Dense, means
-from ..shared.recurrent import dropout
+from ..shared.kernels import Dense
+from ..shared.recurrent import dropout, reduce_runs
 from .configuration_student import StudentConfig, inner_size
 
 HEADS = [POINTERS.index("arg1_head"), POINTERS.index("arg2_head")]
@@ -117,9 +117,8 @@ class StudentHeads(nn.Module):
         firsts, of_words = cuts.nonzero()[:, 0], cuts.cumsum(0) - 1
         lasts = (firsts.roll(-1) - 1) % len(words)
         peaks = highest(self.features(words), of_words, len(firsts))
-        pooled = torch.cat(
-            [peaks, means(words, firsts), words.index_select(0, firsts), words.index_select(0, lasts)], -1
-        )
+        means = reduce_runs(words, lasts - firsts + 1, "mean")
+        pooled = torch.cat([peaks, means, words.index_select(0, firsts), words.index_select(0, lasts)], -1)
         states = self.context(self.unit(dropout(pooled, self.dropout, self.training)), texts[firsts]).states
         return Units(texts[firsts], firsts, lasts, states, peaks, of_words)
 

@@ -19,8 +19,7 @@ from ..links.tags import CONNECTIVE, CONTINUES, EDGES, OUTSIDE, POINTERS
 from ..shared.checkpoints import SavesCode
 from ..shared.classifier_head import ClassifiesVectors
 from ..shared.documents import RelationPrediction
-from ..shared.kernels import means
-from ..shared.recurrent import dropout
+from ..shared.recurrent import dropout, reduce_runs
 from ..shared.vocabulary import EMPTY, SPECIAL_WORDS, SPELLING_ROWS
 from .causes_student import CauseReader
 from .configuration_student import StudentConfig
@@ -107,10 +106,10 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
             found.append(self._given_links(words.states, units, words.opens, words.seams.nonzero()[:, 0]))
         return tagged_links(found, words), units
 
-    def _pooled(self, ids: torch.Tensor, encoded: Encoded, units: Units, firsts: torch.Tensor) -> torch.Tensor:
-        rows = nn.functional.embedding_bag(ids, self.table.weight, firsts, mode="mean")
-        peaks = *encoded.peaks, highest(units.peaks, units.texts, len(firsts))
-        return torch.cat([means(encoded.states, firsts), rows, *peaks], -1)
+    def _pooled(self, ids: torch.Tensor, encoded: Encoded, units: Units, lengths: torch.Tensor) -> torch.Tensor:
+        rows = nn.functional.embedding_bag(ids, self.table.weight, lengths.cumsum(0) - lengths, mode="mean")
+        peaks = *encoded.peaks, highest(units.peaks, units.texts, len(lengths))
+        return torch.cat([reduce_runs(encoded.states, lengths, "mean"), rows, *peaks], -1)
 
     def _classes(self, links: Links) -> torch.Tensor:
         return self.level_probabilities(links.logits, links.signalled)[0]
@@ -242,7 +241,7 @@ class StudentModel(ReadsLinks, StudentPreTrainedModel):
             hidden = (states.new_zeros(*mask.shape, states.shape[1]).index_put((words.texts, words.positions), states),)
 
         links, units = self._links(words)
-        messages = self.message_vectors(links, self._pooled(words.ids, encoded, units, lengths.cumsum(0) - lengths))
+        messages = self.message_vectors(links, self._pooled(words.ids, encoded, units, lengths))
         if messages_only:
             return LinkerOutput(message_embeddings=messages, hidden_states=hidden)
         output = self.gathered(self._finished(links, words, lengths, whole=True), unit_starts, messages, hidden)

@@ -77,7 +77,7 @@ def test_a_past_habit_states_no_purpose(parser):
     assert [record["relations"] for record in parser(["I used to run", "Congress used to get things done"])] == [[], []]
 
 
-@pytest.mark.xfail(strict=True, reason='it reads this "if" as that of "ask anyone if"')
+@pytest.mark.xfail(strict=True, reason='it takes this "if" for no connective')
 def test_a_condition_after_anyone_is_found(parser):
     (relation,) = parser("They will take anyone if the tenors are short.")["relations"]
     assert relation["sense"] == "Contingency.Condition.Arg2-as-cond"
