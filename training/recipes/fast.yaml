@@ -5,6 +5,7 @@ labels: runs/teacher.jsonl  # from training.student.teacher
 word_vectors: [hub:FacebookAI/roberta-base, spacy:en_core_web_lg]
 
 # Passes over each source in one epoch.
+taught: 0.7
 passages: 1.8
 passage_pairs: 0.25
 written: 1.6
@@ -20,8 +21,8 @@ ecare: 0.1
 copa: 0.5
 because: 3
 
-draws: 3
-num_train_epochs: 6
+draws: 4
+num_train_epochs: 7
 per_device_train_batch_size: 1  # of batch_tokens words
 batch_tokens: 4000
 learning_rate: 0.003

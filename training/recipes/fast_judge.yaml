@@ -4,7 +4,7 @@ output_dir: runs/fast
 labels: runs/teacher.jsonl
 
 # Passes over each source in one epoch.
-taught: 1
+taught: 0.8
 taught_pairs: 1
 passages: 1
 passage_pairs: 1

@@ -40,6 +40,7 @@ Drawn = dict[str, list[Passage]]
 @dataclass
 class StudentArguments:
     labels: str | None = HfArg(default=None, help="What training.student.teacher wrote, to learn from that too.")
+    taught: float = HfArg(default=1.0, help="The share of the teacher's texts in each draw.")
     word_vectors: list[str] = HfArg(
         default_factory=lambda: ["hub:FacebookAI/roberta-base"], help="What the table is made from."
     )
@@ -109,7 +110,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     labels = read_labels(options.labels) if options.labels else []
     with arguments.main_process_first(desc="building the data"):
         text = TrainingText(data, arguments.seed)
-        draws = (text.for_linker() | taught_passages(labels, text.rng) for _ in range(options.draws))
+        taught = (text.rng.sample(labels, round(len(labels) * options.taught)) for _ in range(options.draws))
+        draws = (text.for_linker() | taught_passages(rows, text.rng) for rows in taught)
         first = next(draws)
         processor = StudentProcessor(frequent_words(_vocabulary_texts(first), options.vocab_size))
         vectors = word_vectors(processor.vocabulary.words, options.word_vectors, options.vector_size)

@@ -1,6 +1,6 @@
 """Has a linker read prose and posts, and keeps what it found. A second run goes on where the first stopped.
 
-python -m training.student.teacher runs/teacher.jsonl [--posts 24000]
+python -m training.student.teacher runs/teacher.jsonl [--posts 48000]
 """
 
 import argparse
@@ -106,7 +106,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("output", type=Path)
     arguments.add_argument("--model", default="accurate")
-    arguments.add_argument("--posts", type=int, default=24_000)
+    arguments.add_argument("--posts", type=int, default=48_000)
     arguments.add_argument("--device")
     arguments.add_argument("--dtype", default="auto")
     options = arguments.parse_args(argv)
