@@ -54,7 +54,11 @@ class CausalPassages(Builder):
             "causal one has a `claim`: asserted, reported, questioned or denied. A document lies in one split.",
             _FEATURES,
         ),
-        "written": Configuration("Short model-written texts, in the same form.", _FEATURES),
+        "written": Configuration(
+            "Short model-written texts, in the same form. Those `drawn` as flagged were written around the "
+            "constructions that a parser got wrong.",
+            _FEATURES,
+        ),
         "relations": Configuration("A row per relation of the real passages.", RELATION_FEATURES),
     }
 

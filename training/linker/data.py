@@ -37,6 +37,7 @@ class DataArguments:
     passages: float = HfArg(default=2.0, help="The real passages of causal_passages.")
     passage_pairs: float = HfArg(default=0.1, help="Their relations, as given pairs.")
     written: float = HfArg(default=2.0, help="Its model-written texts.")
+    hard: float = HfArg(default=0.0, help="Those written around a parser's errors, on top of that, for both passes.")
     reworded: float = HfArg(default=1.0, help="The relations of both, in other constructions and under other claims.")
     strangers: float = HfArg(default=0.5, help="Their sentences, joined to those of other writers.")
     documents: float = HfArg(default=5.0, help="GDTB's documents.")
@@ -77,6 +78,7 @@ class TrainingText:
         real, written = (load_dataset("causal_passages", name)["train"].to_list() for name in ("passages", "written"))
         self.real = list(agreeing_with_semeval(map(labelled_passage, real)))
         self.written = list(map(labelled_passage, written))
+        self.hard = [passage for passage, row in zip(self.written, written, strict=True) if row["drawn"] == "flagged"]
         self.spontaneous = [labelled_passage(row) for row in real + written if row["genre"] in _SPONTANEOUS]
         labelled_anew = {row["text"] for row in real}
         self.posts = [post for post in read_labelled_posts()["train"] if post.text not in labelled_anew]
@@ -129,6 +131,7 @@ class TrainingText:
         return {
             "cut_documents": self._windows(self.options.cut_documents),
             "cut_passages": self._varied(labelled),
+            "cut_hard": self._varied(self._passes(self.options.hard, self.hard)),
             "cut_german_documents": self._german_windows(),
         }
 
@@ -140,6 +143,7 @@ class TrainingText:
             "passages": self._varied(self._resignalled(passes(options.passages, self.real), 0.05, 0.05)),
             "passage_pairs": passes(options.passage_pairs, [pair for p in self.real for pair in labelled_pairs(p)]),
             "written": self._varied(passes(options.written, self.written)),
+            "hard": self._varied(passes(options.hard, self.hard), 0.1),
             "reworded": self._varied(passes(options.reworded, self._reworded), 0.5),
             "strangers": self._varied(passes(options.strangers, lambda _: strangers(self.spontaneous, rng))),
             "documents": self._resignalled(self._windows(options.documents), 0.2, 0.1),
