@@ -34,7 +34,8 @@ accurate-model: .venv/installed runs/start/accurate
 	$(BIN)/accelerate launch -m training.linker training/recipes/accurate.yaml --output_dir runs/first_round
 	$(BIN)/accelerate launch -m training.linker training/recipes/accurate.yaml --init_from runs/first_round \
 		--cut_documents 0.005 --cut_passages 0 --cutter_learning_rate 0 \
-		--seed 44 --learning_rate 0.00018 --pair_signal_bias 0.6 --start_share 0.5
+		--seed 44 --learning_rate 0.00018 --pair_signal_bias 0.6 --start_share 0.5 --output_dir runs/second_round
+	$(BIN)/accelerate launch -m training.linker training/recipes/accurate_hard.yaml
 	$(BIN)/python -m training.linker.calibrate runs/accurate
 	$(BIN)/python -m training.publish.bundle runs/accurate --as accurate
 
@@ -47,6 +48,7 @@ multilingual-model: .venv/installed runs/start/multilingual
 fast-model: .venv/installed
 	$(BIN)/python -m training.student.teacher runs/teacher.jsonl
 	$(BIN)/accelerate launch -m training.student training/recipes/fast.yaml
+	$(BIN)/accelerate launch -m training.student training/recipes/fast_hard.yaml
 	$(BIN)/accelerate launch -m training.student.judge training/recipes/fast_judge.yaml
 	$(BIN)/python -m training.linker.calibrate runs/fast
 	$(BIN)/python -m training.publish.bundle runs/fast

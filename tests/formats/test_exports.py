@@ -33,10 +33,9 @@ def read(source, *keep, **options):
 
 @pytest.mark.parametrize("folder", [EXPORTS, EXPORTS.with_name("saved")], ids=lambda folder: folder.name)
 def test_the_examples(folder, discre, monkeypatch):
-    default, other = modeling_discre.load_parser(), modeling_discre.load_parser("discre")
+    parser = modeling_discre.load_parser()
+    monkeypatch.setattr(modeling_discre, "load_parser", lambda *_: parser)
     for name, expected in json.loads(folder.with_suffix(".expected.json").read_text(encoding="utf-8")).items():
-        parser = other if name == "otter.txt" else default  # which misses its "if", as test_fast.py records
-        monkeypatch.setattr(modeling_discre, "load_parser", lambda *_, parser=parser: parser)
         records = list(map(json.loads, discre("parse", folder / name, *expected.get("options", ())).out.splitlines()))
         assert len(records) == expected.get("count", len(records)), name
         assert not any(expected.get("absent", "\0") in record["text"] for record in records), name

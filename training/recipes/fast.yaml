@@ -1,6 +1,6 @@
 # The convolutions of `--model fast`. It needs spaCy's en_core_web_lg.
-# `make fast-model` also runs the teacher, trains the judge (fast_judge.yaml), calibrates the model and bundles it.
-output_dir: runs/student
+# `make fast-model` also runs the teacher and fast_hard.yaml, trains the judge (fast_judge.yaml), calibrates the model and bundles it.
+output_dir: runs/first_student
 labels: runs/teacher.jsonl  # from training.student.teacher
 word_vectors: [hub:FacebookAI/roberta-base, spacy:en_core_web_lg]
 

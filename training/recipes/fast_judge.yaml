@@ -1,4 +1,4 @@
-# The judge of `--model fast`, added to what fast.yaml trained.
+# The judge of `--model fast`, added to what fast.yaml and fast_hard.yaml trained.
 student: runs/student
 output_dir: runs/fast
 labels: runs/teacher.jsonl

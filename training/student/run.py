@@ -17,6 +17,8 @@ from transformers.hf_argparser import HfArg
 from dataset_scripts.posts import read_posts
 from modeling_discre import StudentConfig, StudentModel, StudentProcessor
 from modeling_discre.models.links.tags import CONNECTIVE, CONTINUES
+from modeling_discre.models.shared.vocabulary import SPELLING_ROWS
+from modeling_discre.train.facts import read_facts
 from modeling_discre.train.resuming import train
 from training.linker.calibrate import DevSets
 from training.linker.data import DataArguments, TrainingText
@@ -40,6 +42,7 @@ Drawn = dict[str, list[Passage]]
 @dataclass
 class StudentArguments:
     labels: str | None = HfArg(default=None, help="What training.student.teacher wrote, to learn from that too.")
+    init_from: str | None = HfArg(default=None, help="A student without a judge, to go on from.")
     taught: float = HfArg(default=1.0, help="The share of the teacher's texts in each draw.")
     word_vectors: list[str] = HfArg(
         default_factory=lambda: ["hub:FacebookAI/roberta-base"], help="What the table is made from."
@@ -84,6 +87,15 @@ def _fresh(vectors: torch.Tensor, options: StudentArguments) -> StudentWithLoss:
     return StudentWithLoss(model, table, MOST_INSERTED, MOST_RHETORIC)
 
 
+def _continued(folder: str, options: StudentArguments) -> StudentWithLoss:
+    """Its table's rows are the fixed vectors, under a projection that at first changes nothing."""
+    model = StudentModel.from_pretrained(folder)
+    words, spelling = model.table.weight.detach().clone().split([model.config.vocab_size, SPELLING_ROWS])
+    table = Table(words, model.config.hidden_size, options.word_dropout)
+    table.load_state_dict({"project.weight": torch.eye(model.config.hidden_size), "spelling": spelling})
+    return StudentWithLoss(model, table, MOST_INSERTED, MOST_RHETORIC)
+
+
 def _fit(
     module: StudentWithLoss, make: Examples, draws: Iterable[Drawn], tokens: int, arguments: TrainingArguments
 ) -> None:
@@ -104,7 +116,7 @@ def _fit(
 
 def main(argv: Sequence[str] | None = None) -> None:
     options, data, arguments = parse_recipe(StudentArguments, DataArguments, TrainingArguments, argv=argv)
-    hub.begin(arguments, data.sources)
+    hub.begin(arguments, data.sources, [options.init_from])
     set_seed(arguments.seed)
     torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU down
     labels = read_labels(options.labels) if options.labels else []
@@ -113,10 +125,14 @@ def main(argv: Sequence[str] | None = None) -> None:
         taught = (text.rng.sample(labels, round(len(labels) * options.taught)) for _ in range(options.draws))
         draws = (text.for_linker() | taught_passages(rows, text.rng) for rows in taught)
         first = next(draws)
-        processor = StudentProcessor(frequent_words(_vocabulary_texts(first), options.vocab_size))
-        vectors = word_vectors(processor.vocabulary.words, options.word_vectors, options.vector_size)
-    module, make = _fresh(vectors, options), Examples(processor)
-    _fit(module, make, chain([first], draws), options.batch_tokens, arguments)
+        if options.init_from:
+            processor = StudentProcessor.from_pretrained(options.init_from)
+            module = _continued(options.init_from, options)
+        else:
+            processor = StudentProcessor(frequent_words(_vocabulary_texts(first), options.vocab_size))
+            vectors = word_vectors(processor.vocabulary.words, options.word_vectors, options.vector_size)
+            module = _fresh(vectors, options)
+    _fit(module, Examples(processor), chain([first], draws), options.batch_tokens, arguments)
 
     module.model.heads.tags.bias.data[-(CONTINUES + 1) :][CONNECTIVE:CONTINUES] += options.pair_signal_bias
     if arguments.process_index == 0:
@@ -128,5 +144,6 @@ def main(argv: Sequence[str] | None = None) -> None:
             sources=data.sources,
             examples={name: len(drawn) for name, drawn in first.items() if drawn},
             results={},
+            **({"init_from": read_facts(options.init_from)} if options.init_from else {}),
         )
         print(f"Saved {arguments.output_dir}. Next: python -m training.student.judge training/recipes/fast_judge.yaml")

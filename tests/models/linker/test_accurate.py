@@ -5,6 +5,7 @@ import pytest
 
 from modeling_discre import load_parser
 from modeling_discre.study import causes
+from tests.models.constructions import CONSTRUCTIONS, found_and_right
 from tests.models.plain_sentences import FLOORS, right_by_kind, right_claims
 
 
@@ -31,6 +32,12 @@ def test_it_finds_what_no_connective_signals(accurate):
     result = "Contingency.Cause.Result"
     assert found(bus) == [("Implicit", result, "My bus broke down again.", "I missed the whole meeting.")]
     assert found(why) == [("AltLex", result, "It rained.", "That is why we left.")]
+
+
+@pytest.mark.parametrize("kind", sorted(CONSTRUCTIONS.keys() - {"an infinitive"}))  # a limit in docs/models.md
+def test_constructions_are_told_from_their_look_alikes(accurate, kind):
+    given, right = found_and_right(accurate, kind)
+    assert given == right
 
 
 def test_a_condition_covers_both_of_its_clauses(accurate):

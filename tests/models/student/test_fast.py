@@ -6,6 +6,7 @@ import pytest
 from transformers import pipeline
 
 from modeling_discre import DEFAULT_CHECKPOINT, load_parser
+from tests.models.constructions import CONSTRUCTIONS, found_and_right
 from tests.models.linker.test_accurate import found
 from tests.models.linker.test_network import test_records_keep_the_contract, test_results_do_not_depend_on_the_batch  # noqa: F401
 from tests.models.plain_sentences import FLOORS, right_by_kind, right_claims
@@ -77,10 +78,10 @@ def test_a_past_habit_states_no_purpose(parser):
     assert [record["relations"] for record in parser(["I used to run", "Congress used to get things done"])] == [[], []]
 
 
-@pytest.mark.xfail(strict=True, reason='it takes this "if" for no connective')
-def test_a_condition_after_anyone_is_found(parser):
-    (relation,) = parser("They will take anyone if the tenors are short.")["relations"]
-    assert relation["sense"] == "Contingency.Condition.Arg2-as-cond"
+@pytest.mark.parametrize("kind", CONSTRUCTIONS)
+def test_constructions_are_told_from_their_look_alikes(parser, kind):
+    found, right = found_and_right(parser, kind)
+    assert found == right
 
 
 def test_plain_sentences_of_each_kind_come_out_right(parser):

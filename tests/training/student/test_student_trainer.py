@@ -59,6 +59,20 @@ def test_the_recipe_learns_what_it_is_shown(checkpoint, tmp_path, monkeypatch):
     assert [(r["claim"], r["cause_span"]["text"]) for r in records[0]["relations"]] == [("asserted", "my knee hurts")]
     assert {file.suffix for file in folder.rglob("*") if file.is_file()} == {".json", ".md", ".py", ".safetensors"}
 
+    # A last round that takes no real step starts from those weights, and so ends with them.
+    paths = [
+        "--init_from",
+        str(folder),
+        "--labels",
+        str(tmp_path / "labels.jsonl"),
+        "--output_dir",
+        str(tmp_path / "b"),
+    ]
+    run.main([str(RECIPE.with_name("fast_hard.yaml")), *paths, "--learning_rate", "1e-9", "--use_cpu"])
+    before, after = (load_parser(path).model for path in (folder, tmp_path / "b"))
+    torch.testing.assert_close(after.table.weight, before.table.weight)
+    torch.testing.assert_close(after.heads.sense.weight, before.heads.sense.weight)
+
 
 def test_the_judge_learns_what_words_alone_dont_tell_and_survives_bundling(checkpoint, tmp_path, monkeypatch):
     student = shutil.copytree(checkpoint, tmp_path / "student")
