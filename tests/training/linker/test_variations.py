@@ -19,8 +19,13 @@ def letters(text):
 
 
 def causes(passage):
-    parts = (cause_and_effect(gold) for gold in passage.relations if gold.claim)
-    return {tuple(letters(passage.text[slice(*span)]) for span in spans) for spans in parts}
+    """Without a signal that stands in the middle of its part, since a variation may swap that."""
+
+    def words(start, end, signal):
+        return letters("".join(passage.text[place] for place in range(start, end) if place not in range(*signal)))
+
+    causal = (gold for gold in passage.relations if gold.claim)
+    return {tuple(words(*span, gold.anchor) for span in cause_and_effect(gold)) for gold in causal}
 
 
 @pytest.fixture(scope="module")
