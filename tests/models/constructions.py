@@ -1,7 +1,7 @@
 """Constructions that look like others, with the cause and the effect of each. They are model-written, and no model
 trains on them."""
 
-from modeling_discre.study import causes
+from tests.models.plain_sentences import rows_of_each
 
 CONSTRUCTIONS = {
     "a condition after a pronoun": {
@@ -38,9 +38,6 @@ CONSTRUCTIONS = {
 def found_and_right(parser, kind):
     """Each sentence's causes and effects, as the parser gives them and as they should be."""
     answers = CONSTRUCTIONS[kind]
-    table = causes([{"text": text} for text in answers], model=parser, claims="all")
-    found = {
-        text: [(row.cause, row.effect) for row in table[table["id"] == number].itertuples()]
-        for number, text in enumerate(answers)
-    }
+    answered = zip(answers, rows_of_each(answers, parser, claims="all"), strict=True)
+    found = {text: [(row["cause"], row["effect"]) for row in rows] for text, rows in answered}
     return found, {text: [answer] if answer else [] for text, answer in answers.items()}

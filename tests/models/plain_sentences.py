@@ -21,11 +21,15 @@ FLOORS = Counter(
 )
 
 
+def rows_of_each(texts, parser, **options):
+    table = causes([{"text": text} for text in texts], model=parser, **options)
+    return [table[table["id"] == number].to_dict("records") for number in range(len(texts))]
+
+
 def _answered(name, parser, **options):
     lines = (Path(__file__).with_name("cases") / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
     cases = list(map(json.loads, lines))
-    table = causes([{"text": case["text"]} for case in cases], model=parser, **options)
-    return [(case, table[table["id"] == number].to_dict("records")) for number, case in enumerate(cases)]
+    return list(zip(cases, rows_of_each([case["text"] for case in cases], parser, **options), strict=True))
 
 
 def _is_right(case, rows):
